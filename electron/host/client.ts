@@ -1,0 +1,84 @@
+import { request } from 'node:http';
+import { encodeRequest, type ApiRequest, type Call } from '#shared/api-request.ts';
+import { codeOf, type ErrorBody } from '#shared/errors.ts';
+import { readHostRecord } from './data-folder.ts';
+
+/** The host's refusal, as a client sees it. */
+export class HostRefusal extends Error {
+  readonly code: string;
+  readonly status: number;
+
+  constructor(status: number, { error }: ErrorBody) {
+    super(error.message);
+    this.code = error.code;
+    this.status = status;
+  }
+}
+
+export interface Connection {
+  url: string;
+  token: string;
+}
+
+/** Above the longest poll that the host allows, in ms. */
+const answerTimeout = 70_000;
+
+/** On `node:http`, because `fetch` would double the start-up time of every mail command. */
+export function connect(connection: Connection): Call {
+  return (key, input) => exchange(connection, encodeRequest(key, input)) as Promise<never>;
+}
+
+/** The owner's connection to the host that runs on a data folder, if one does. */
+export async function findRunningHost(home: string): Promise<Connection | undefined> {
+  const record = readHostRecord(home);
+  if (!record) return undefined;
+  const connection = { url: record.url, token: record.key };
+  try {
+    await connect(connection)('GET /api/self', {});
+    return connection;
+  } catch (error) {
+    // A refusal means that something else has taken the port of a host that crashed.
+    if (error instanceof HostRefusal || codeOf(error) === 'ECONNREFUSED') return undefined;
+    throw error;
+  }
+}
+
+function exchange({ url, token }: Connection, { method, path, body }: ApiRequest): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const headers = { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) };
+    const outgoing = request(url.replace(/\/+$/, '') + path, { method, headers, timeout: answerTimeout });
+    outgoing.on('timeout', () => {
+      outgoing.destroy(Object.assign(new Error(`${url} did not answer.`), { code: 'ETIMEDOUT' }));
+    });
+    outgoing.on('error', reject);
+    outgoing.on('response', (response) => {
+      const chunks: Buffer[] = [];
+      response.on('data', (chunk: Buffer) => chunks.push(chunk));
+      response.on('error', reject);
+      response.on('end', () => {
+        const status = response.statusCode ?? 0;
+        const answer = parseJson(Buffer.concat(chunks).toString());
+        if (status < 300 && answer !== undefined) resolve(answer);
+        else reject(new HostRefusal(status, isErrorBody(answer) ? answer : notAHost(url, status)));
+      });
+    });
+    outgoing.end(body);
+  });
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function isErrorBody(answer: unknown): answer is ErrorBody {
+  return typeof (answer as Partial<ErrorBody> | undefined)?.error?.message === 'string';
+}
+
+function notAHost(url: string, status: number): ErrorBody {
+  const message = `What answers at ${url} (HTTP ${status}) is not a Sconsole host. Check SCONSOLE_SERVER.`;
+  return { error: { code: 'not_a_host', message } };
+}

@@ -1,0 +1,29 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { codeOf } from '#shared/errors.ts';
+
+/** How owner commands and the desktop app find a running host. The key is new at each start. */
+export interface HostRecord {
+  pid: number;
+  url: string;
+  key: string;
+}
+
+export function dataFolder(env: NodeJS.ProcessEnv = process.env): string {
+  return resolve(env.SCONSOLE_HOME || join(homedir(), '.sconsole'));
+}
+
+export function hostRecordPath(home: string): string {
+  return join(home, 'host.json');
+}
+
+/** A crashed host leaves its record behind, so only an answer from its URL proves that it runs. */
+export function readHostRecord(home: string): HostRecord | undefined {
+  try {
+    return JSON.parse(readFileSync(hostRecordPath(home), 'utf8')) as HostRecord;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,142 @@
+import { z } from 'zod';
+import { agentRef, instanceId, nothing, timestamp, type Routes } from './route.ts';
+
+/** Starts with a letter, so that a name is never taken for an id or an option. */
+export const partyName = z
+  .string()
+  .trim()
+  .normalize('NFC')
+  .regex(
+    /^\p{L}[\p{L}\p{M}\p{N}._-]{0,63}$/u,
+    'expected a letter, then up to 63 letters, digits, ".", "_" or "-"',
+  );
+
+export const projectName = z
+  .string()
+  .trim()
+  .normalize('NFC')
+  .regex(
+    /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,63}$/u,
+    'expected up to 64 letters, digits, spaces, ".", "_" or "-"',
+  );
+
+export const modelName = z
+  .string()
+  .trim()
+  .regex(/^\P{C}{0,100}$/u, 'expected up to 100 printable characters');
+
+/** `running`: a terminal whose screen says nothing more. `external`: recently active outside the console. */
+export const presence = z.enum([
+  'idle',
+  'working',
+  'needs-you',
+  'running',
+  'exited',
+  'crashed',
+  'external',
+  'offline',
+]);
+
+export const peer = z.object({
+  instance_id: instanceId,
+  name: z.string(),
+  address: z.string(),
+  model_name: z.string(),
+  registered_at: timestamp,
+  state: presence,
+  project: z.string(),
+  owner: z.string(),
+  machine: z.string(),
+  coordinator: z.boolean(),
+  ringable: z.boolean().describe('Whether a doorbell can wake it now'),
+});
+
+export const agentSummary = peer.extend({
+  local: z.boolean().describe('Whether its mailbox is on this machine'),
+  unread: z.int(),
+});
+
+const credentials = z.object({
+  instance_id: instanceId,
+  name: z.string(),
+  address: z.string(),
+  token: z.string(),
+  send_token: z.string(),
+  read_token: z.string(),
+});
+
+export const tokenSummary = z.object({
+  id: z.string(),
+  instance_id: instanceId,
+  label: z.string(),
+  scopes: z.array(z.enum(['send', 'read', 'upload'])),
+  created_at: timestamp,
+});
+
+const oneAgent = z.object({ agent: agentRef });
+
+export const agentRoutes = {
+  'GET /api/whoami': {
+    summary: 'Who this token speaks for',
+    access: ['send', 'read', 'upload'],
+    input: nothing,
+    output: peer.extend({ scopes: z.array(z.string()) }),
+  },
+  'GET /api/discover': {
+    summary: 'Every other agent, with its presence',
+    access: ['send', 'read'],
+    input: nothing,
+    output: z.array(peer),
+  },
+  'GET /api/agents': {
+    summary: 'Every agent, with its unread count',
+    access: ['owner'],
+    input: nothing,
+    output: z.array(agentSummary),
+  },
+  'POST /api/agents': {
+    summary: 'Add an agent with a mailbox and tokens, but no terminal',
+    access: ['owner'],
+    input: z.object({ name: partyName, model: modelName.optional(), project: projectName.optional() }),
+    output: credentials,
+  },
+  'PUT /api/agents/:agent': {
+    summary: 'Rename an agent, or change its model or project; the mailbox stays',
+    access: ['owner'],
+    input: oneAgent.extend({
+      name: partyName.optional(),
+      model: modelName.optional(),
+      project: projectName.optional(),
+    }),
+    output: peer,
+  },
+  'DELETE /api/agents/:agent': {
+    summary: 'Retire a stopped agent: its tokens end, its name is free again and its mail is kept',
+    access: ['owner'],
+    input: oneAgent,
+    output: nothing,
+  },
+  'GET /api/agents/:agent/tokens': {
+    summary: "List an agent's tokens",
+    access: ['owner'],
+    input: oneAgent,
+    output: z.array(tokenSummary),
+  },
+  'POST /api/agents/:agent/tokens': {
+    summary: 'Issue further tokens for an agent',
+    access: ['owner'],
+    input: oneAgent,
+    output: credentials,
+  },
+  'DELETE /api/tokens/:id': {
+    summary: 'Revoke a token',
+    access: ['owner'],
+    input: z.object({ id: z.string().max(100) }),
+    output: nothing,
+  },
+} as const satisfies Routes;
+
+export type Presence = z.infer<typeof presence>;
+export type Peer = z.infer<typeof peer>;
+export type AgentSummary = z.infer<typeof agentSummary>;
+export type TokenSummary = z.infer<typeof tokenSummary>;

@@ -1,0 +1,19 @@
+import type { z } from 'zod';
+import { agentRoutes } from './agents.ts';
+import { doorbellRoutes } from './doorbell.ts';
+import { hostRoutes } from './host.ts';
+import { mailRoutes } from './mail.ts';
+import { terminalRoutes } from './terminals.ts';
+
+/** Every route of a host. Clients import only its type, so that they start without loading zod. */
+export const api = { ...hostRoutes, ...agentRoutes, ...mailRoutes, ...terminalRoutes, ...doorbellRoutes };
+
+type Api = typeof api;
+export type RouteKey = keyof Api;
+export type SocketKey = { [K in RouteKey]: Api[K] extends { socket: true } ? K : never }[RouteKey];
+export type CallKey = Exclude<RouteKey, SocketKey>;
+
+/** What a client passes, what a handler receives, and what it answers. */
+export type Input<K extends RouteKey> = z.input<Api[K]['input']>;
+export type Decoded<K extends RouteKey> = z.output<Api[K]['input']>;
+export type Output<K extends RouteKey> = z.output<Api[K]['output']>;

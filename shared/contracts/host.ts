@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { settingsSchema } from '../settings.ts';
+import { instanceId, nothing, timestamp, type Routes } from './route.ts';
+
+/** Something that needs the human. It is derived from the present state, so it goes when its cause does. */
+export const attentionItem = z.object({
+  id: z.string().describe('Stays the same while the cause lasts'),
+  kind: z.enum([
+    'menu',
+    'crashed',
+    'mail-held',
+    'screen-unknown',
+    'ring-ignored',
+    'ring-failed',
+    'loop-paused',
+    'coordinator-down',
+    'unattended-mail',
+    'mail-for-you',
+  ]),
+  instance_id: instanceId,
+  agent: z.string(),
+  since: timestamp,
+});
+
+/** Names what has changed; the console then fetches it again. */
+export const topic = z.enum(['agents', 'terminals', 'mail', 'doorbell', 'attention', 'settings']);
+export const hostEvent = z.object({ type: z.literal('changed'), topics: z.array(topic) });
+
+const self = z.object({
+  instance_id: instanceId.describe('The human’s own mailbox'),
+  address: z.string(),
+  owner: z.string(),
+  machine: z.string(),
+  unread: z.int(),
+  home_folder: z.string(),
+  data_folder: z.string(),
+  url: z.string(),
+  platform: z.string(),
+  version: z.string(),
+});
+
+export const hostRoutes = {
+  'GET /api/health': {
+    summary: 'Whether the host is up',
+    access: 'public',
+    input: nothing,
+    output: z.object({ status: z.literal('ok'), version: z.string() }),
+  },
+  'GET /api/openapi.json': {
+    summary: 'These routes, as OpenAPI 3.1',
+    access: ['send', 'read', 'upload', 'owner'],
+    input: nothing,
+    output: z.record(z.string(), z.unknown()),
+  },
+  'POST /api/links': {
+    summary: 'A one-time link to the console: `URL/#code=CODE`',
+    access: ['owner'],
+    input: nothing,
+    output: z.object({ console_url: z.string() }),
+  },
+  'POST /api/sessions': {
+    summary: 'Trade a link’s code for a console session',
+    access: 'public',
+    input: z.object({ code: z.string().max(200) }),
+    output: z.object({ token: z.string() }),
+  },
+  'GET /api/self': { summary: 'This machine and its owner', access: ['owner'], input: nothing, output: self },
+  'GET /api/settings': {
+    summary: 'Every setting',
+    access: ['owner'],
+    input: nothing,
+    output: settingsSchema,
+  },
+  'PUT /api/settings/:key': {
+    summary: 'Change a setting; null restores its default',
+    access: ['owner'],
+    input: z.object({
+      key: z.string().max(100),
+      value: z.union([z.string(), z.number(), z.boolean(), z.null()]),
+    }),
+    output: settingsSchema,
+  },
+  'GET /api/attention': {
+    summary: 'What needs the human now',
+    access: ['owner'],
+    input: nothing,
+    output: z.array(attentionItem),
+  },
+  'GET /api/events': {
+    summary: 'The one push channel',
+    access: ['owner'],
+    input: nothing,
+    output: hostEvent,
+    socket: true,
+  },
+} as const satisfies Routes;
+
+export type AttentionItem = z.infer<typeof attentionItem>;
+export type Topic = z.infer<typeof topic>;
+export type HostEvent = z.infer<typeof hostEvent>;
+export type Self = z.infer<typeof self>;

@@ -1,0 +1,175 @@
+import { z } from 'zod';
+import {
+  agentRef,
+  cursor,
+  instanceId,
+  nextCursor,
+  nothing,
+  pageSize,
+  timestamp,
+  type Routes,
+} from './route.ts';
+
+export const messageId = z.string().trim().min(1).max(100);
+export const deliveryState = z.enum(['queued', 'delivered', 'rung', 'seen', 'handled', 'failed']);
+export const approval = z.enum(['none', 'pending', 'approved', 'rejected']);
+export const partyKind = z.enum(['agent', 'human', 'bot']);
+
+/** `notice`: written by Sconsole itself, such as word that mail could not be delivered. */
+export const messageKind = z.enum(['mail', 'notice']);
+
+export const message = z.object({
+  id: z.string(),
+  from: instanceId,
+  to: instanceId,
+  from_address: z.string(),
+  subject: z.string().nullable(),
+  content: z.string(),
+  timestamp,
+  reply_to: z.string().nullable(),
+  approval,
+  to_address: z.string(),
+  from_kind: partyKind,
+  kind: messageKind,
+  thread: z.string().describe('The id of the first message of its thread'),
+  status: deliveryState,
+  notice: z.string().describe('How its reader should treat it; written by the host, never by the sender'),
+});
+
+/** Unpaired surrogates have no UTF-8 form, so they could not be stored as sent. */
+const storable = z.string().refine((text) => !/\p{Surrogate}/u.test(text), 'holds an unpaired surrogate');
+
+const draft = z.object({
+  content: storable.refine((text) => /\S/.test(text), 'must not be empty'),
+  subject: storable.max(500).nullish(),
+  ring: z.boolean().optional().describe('False wakes nobody'),
+  key: z.string().min(1).max(200).optional().describe('The same as the Idempotency-Key header'),
+});
+
+const receipt = z.object({
+  id: z.string(),
+  status: deliveryState,
+  to: instanceId,
+  to_address: z.string(),
+  ringable: z.boolean().describe('Whether a doorbell can wake the recipient now'),
+  note: z.string().optional().describe('Why the recipient may not see it soon'),
+});
+
+const waitingMail = z.object({
+  instance_id: instanceId,
+  address: z.string(),
+  count: z.int(),
+  from: z.array(z.string()),
+});
+
+const inboxPage = z.object({
+  messages: z.array(message),
+  next: nextCursor,
+  waiting: z.array(waitingMail).optional().describe('For the coordinator: mail to hand on with dispatch'),
+});
+
+const threadSummary = z.object({
+  id: z.string(),
+  subject: z.string().nullable(),
+  preview: z.string(),
+  with: z.string().describe('The address at the other end of its latest message'),
+  count: z.int(),
+  unread: z.int(),
+  updated_at: timestamp,
+});
+
+const oneMessage = z.object({ id: messageId });
+
+export const mailRoutes = {
+  'POST /api/messages': {
+    summary: 'Send mail; from a console it is marked as the human’s',
+    access: ['send', 'owner'],
+    input: draft.extend({ to: agentRef, reply_to: messageId.nullish() }),
+    output: receipt,
+  },
+  'POST /api/messages/:id/reply': {
+    summary: 'Answer a message; `done` also marks it handled, which takes the read right',
+    access: ['send', 'owner'],
+    input: draft.extend({ id: messageId, done: z.boolean().optional() }),
+    output: receipt,
+  },
+  'GET /api/inbox': {
+    summary: 'Unhandled mail, oldest first',
+    access: ['read'],
+    input: z.object({ limit: pageSize, after: cursor.optional() }),
+    output: inboxPage,
+  },
+  'GET /api/inbox/count': {
+    summary: 'How much mail waits, without marking any as seen',
+    access: ['read'],
+    input: nothing,
+    output: z.object({ unread: z.int(), waiting_for_others: z.int() }),
+  },
+  'GET /api/inbox/wait': {
+    summary: 'The inbox as soon as it holds mail, or empty after `timeout` seconds',
+    access: ['read'],
+    input: z.object({
+      timeout: z.coerce.number().min(0).max(55).default(50),
+      only: z.enum(['unhandled', 'unseen']).default('unhandled'),
+    }),
+    output: inboxPage,
+  },
+  'GET /api/messages/:id': {
+    summary: 'One message that the caller sent or received',
+    access: ['read'],
+    input: oneMessage,
+    output: message,
+  },
+  'POST /api/messages/:id/ack': {
+    summary: 'Mark a message handled; only its recipient can',
+    access: ['read', 'owner'],
+    input: oneMessage,
+    output: z.object({ id: z.string(), status: deliveryState }),
+  },
+  'GET /api/messages/:id/status': {
+    summary: 'How far a message has come',
+    access: ['send', 'read'],
+    input: oneMessage,
+    output: z.object({
+      id: z.string(),
+      status: deliveryState,
+      approval,
+      to: instanceId,
+      to_address: z.string(),
+    }),
+  },
+  'GET /api/search': {
+    summary: 'Find mail that the caller may read, newest first',
+    access: ['read', 'owner'],
+    input: z.object({ text: z.string().trim().min(1).max(200), limit: pageSize, after: cursor.optional() }),
+    output: z.object({ messages: z.array(message), next: nextCursor }),
+  },
+  'POST /api/dispatch': {
+    summary: 'Ring an agent for the mail that waits for it; for the coordinator and the owner',
+    access: ['send', 'owner'],
+    input: z.object({ agent: agentRef }),
+    output: z.object({ instance_id: instanceId, address: z.string(), count: z.int(), ringable: z.boolean() }),
+  },
+  'GET /api/agents/:agent/threads': {
+    summary: 'The threads of one of the owner’s agents, or of the owner, latest first',
+    access: ['owner'],
+    input: z.object({ agent: agentRef, limit: pageSize, after: cursor.optional() }),
+    output: z.object({ threads: z.array(threadSummary), next: nextCursor }),
+  },
+  'GET /api/threads/:id': {
+    summary: 'The messages of a thread, latest first; changes no state',
+    access: ['owner'],
+    input: oneMessage.extend({ limit: pageSize, after: cursor.optional() }),
+    output: z.object({ messages: z.array(message), next: nextCursor }),
+  },
+} as const satisfies Routes;
+
+export type Message = z.infer<typeof message>;
+export type MessageKind = z.infer<typeof messageKind>;
+export type DeliveryState = z.infer<typeof deliveryState>;
+export type Approval = z.infer<typeof approval>;
+export type PartyKind = z.infer<typeof partyKind>;
+export type Receipt = z.infer<typeof receipt>;
+export type InboxPage = z.infer<typeof inboxPage>;
+export type WaitingMail = z.infer<typeof waitingMail>;
+export type ThreadSummary = z.infer<typeof threadSummary>;

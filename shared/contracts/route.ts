@@ -1,0 +1,33 @@
+import { z } from 'zod';
+
+/**
+ * What a credential may do. Agent tokens hold some of `send`, `read` and `upload`. The owner's key holds
+ * `owner`. A console session holds `owner` and `console`, the right to do what takes a human's click.
+ */
+export type Right = 'send' | 'read' | 'upload' | 'owner' | 'console';
+
+export interface Route {
+  summary: string;
+  /** Any one of these rights opens the route. */
+  access: readonly Right[] | 'public';
+  /** Path parameters together with the query (GET, DELETE) or the JSON body. */
+  input: z.ZodObject;
+  output: z.ZodType;
+  /** Set on WebSocket routes, whose `output` describes each text frame from the host. */
+  socket?: true;
+}
+
+export type Routes = Record<`${'GET' | 'POST' | 'PUT' | 'DELETE'} /api/${string}`, Route>;
+
+export const nothing = z.object({});
+export const timestamp = z.string().describe('ISO 8601, UTC');
+export const instanceId = z.int();
+
+/** An instance id, a name or an address. */
+export const agentRef = z.union([z.int(), z.string().trim().min(1).max(200)], {
+  error: 'expected an instance id, a name or an address',
+});
+
+export const pageSize = z.coerce.number().int().min(1).max(1000).default(100);
+export const cursor = z.string().regex(/^\d{1,15}$/, 'expected the `next` value of an earlier page');
+export const nextCursor = z.string().nullable().describe('Null on the last page');

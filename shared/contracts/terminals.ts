@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { modelName, partyName, projectName } from './agents.ts';
+import { agentRef, instanceId, nothing, timestamp, type Routes } from './route.ts';
+import { screenState } from './screen.ts';
+
+const size = z.object({ cols: z.int().min(10).max(1000), rows: z.int().min(4).max(500) });
+const argument = z
+  .string()
+  .max(100_000)
+  .regex(/^[^\0]*$/, 'must not hold a NUL character');
+
+export const exit = z.object({
+  code: z.int().nullable(),
+  signal: z.string().nullable().describe('Such as SIGKILL'),
+  stopped: z.boolean().describe('Whether the owner stopped it'),
+});
+
+export const terminalSummary = z.object({
+  instance_id: instanceId,
+  run: z.string().describe('Changes with each start, so that a viewer knows to reconnect'),
+  profile: z.string(),
+  cwd: z.string(),
+  command: z.array(z.string()),
+  pid: z.int(),
+  started_at: timestamp,
+  exit: exit.nullable(),
+});
+
+export const profileSummary = z.object({
+  id: z.string(),
+  label: z.string(),
+  command: z.array(z.string()),
+  path: z.string().nullable().describe('Where its program is installed, or null'),
+  rings: z.boolean(),
+  problem: z.string().nullable().describe('What is wrong with the user’s profile file'),
+});
+
+/** The host's text frames. Output travels as binary frames of UTF-8, after a `snapshot`. */
+export const terminalFrame = z.discriminatedUnion('type', [
+  size.extend({ type: z.literal('snapshot'), data: z.string() }),
+  size.extend({ type: z.literal('size') }),
+  z.object({ type: z.literal('exit'), exit }),
+]);
+
+/** A viewer's frames. A viewer never answers terminal queries: the host does. */
+export const viewerFrame = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('input'), data: z.string() }),
+  size.extend({ type: z.literal('resize') }),
+  z.object({ type: z.literal('composing'), active: z.boolean() }),
+  z.object({ type: z.literal('ack'), bytes: z.int().min(0) }).describe('Output that it has now painted'),
+]);
+
+const oneAgent = z.object({ agent: agentRef });
+const started = z.object({ instance_id: instanceId, name: z.string() });
+
+export const terminalRoutes = {
+  'GET /api/profiles': {
+    summary: 'The kinds of agent that can be started, and which are installed',
+    access: ['owner'],
+    input: nothing,
+    output: z.array(profileSummary),
+  },
+  'GET /api/terminals': {
+    summary: 'Running terminals, and exited ones that have not been closed',
+    access: ['owner'],
+    input: nothing,
+    output: z.array(terminalSummary),
+  },
+  'POST /api/terminals': {
+    summary: 'Start an agent in a terminal, adding it if it is new',
+    access: ['owner'],
+    input: z.object({
+      name: partyName,
+      profile: z.string().max(100),
+      project: projectName.optional(),
+      model: modelName.optional(),
+      cwd: argument.optional().describe('Absolute, or starting with ~; by default the home folder'),
+      command: z.array(argument).max(1000).optional(),
+      env: z.record(z.string().regex(/^[^=\0]+$/), argument).optional(),
+      size: size.optional(),
+    }),
+    output: started,
+  },
+  'POST /api/terminals/:agent/restart': {
+    summary: 'Start an agent again as it was last started',
+    access: ['owner'],
+    input: oneAgent,
+    output: started,
+  },
+  'POST /api/terminals/:agent/stop': {
+    summary: 'End an agent’s processes; its last screen and its mailbox stay',
+    access: ['owner'],
+    input: oneAgent,
+    output: started,
+  },
+  'DELETE /api/terminals/:agent': {
+    summary: 'Stop an agent and close its terminal',
+    access: ['owner'],
+    input: oneAgent,
+    output: nothing,
+  },
+  'GET /api/terminals/:agent/screen': {
+    summary: 'What a terminal shows, and how the doorbell judges it',
+    access: ['owner'],
+    input: oneAgent,
+    output: z.object({ state: screenState, text: z.string(), exit: exit.nullable() }),
+  },
+  'POST /api/terminals/:agent/input': {
+    summary: 'Type into a terminal, as its owner',
+    access: ['owner'],
+    input: oneAgent.extend({ data: z.string().min(1).max(100_000) }),
+    output: nothing,
+  },
+  'GET /api/terminals/:agent/stream': {
+    summary: 'Watch and type into a terminal',
+    access: ['console'],
+    input: oneAgent,
+    output: terminalFrame,
+    socket: true,
+  },
+} as const satisfies Routes;
+
+export type TerminalSize = z.infer<typeof size>;
+export type Exit = z.infer<typeof exit>;
+export type TerminalSummary = z.infer<typeof terminalSummary>;
+export type ProfileSummary = z.infer<typeof profileSummary>;
+export type TerminalFrame = z.infer<typeof terminalFrame>;
+export type ViewerFrame = z.infer<typeof viewerFrame>;

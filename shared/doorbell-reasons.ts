@@ -1,0 +1,29 @@
+/** Why the doorbell rang or held, in plain words. The console translates these by code. */
+export const doorbellReasons = {
+  'new-mail': 'Mail is waiting and the agent is idle.',
+  reminder: 'Mail is still unhandled after an earlier ring.',
+  'no-mail': 'No mail is waiting.',
+  announced: 'The waiting mail has been announced. A reminder follows if it stays unhandled.',
+  working: 'The agent is working.',
+  draft: 'There is a draft in the prompt box.',
+  dialog: 'A menu or question is open.',
+  absent: 'The agent has exited or is suspended.',
+  unknown: 'The screen is not one that this profile recognises.',
+  settling: 'The agent has only just become idle.',
+  typing: 'Someone is typing in this terminal.',
+  'not-foreground': 'The agent is not the foreground process of its terminal.',
+  'foreground-unknown': 'The foreground process of the terminal could not be established.',
+  'no-paste-mode': 'The program has not turned on bracketed paste, so the sentence would count as keys.',
+  'never-rung': 'This profile is never rung.',
+  'no-terminal': 'The agent has no terminal in this console, so it cannot be rung.',
+  'machine-off': 'The doorbell is off on this machine.',
+  'agent-off': 'The doorbell is off for this agent.',
+  'loop-guard': 'Paused after many rings with no human action. Resume it to go on.',
+  'key-pressed': 'Someone typed during the ring, so Enter was not pressed.',
+  'screen-changed': 'The screen changed after the sentence was pasted, so Enter was not pressed.',
+  'paste-not-seen': 'The sentence did not appear in the prompt box, so Enter was not pressed.',
+  'enter-ignored': 'Enter did not start a turn.',
+  retrying: 'The last ring did not go through. The doorbell will try again.',
+} as const;
+
+export type DoorbellReason = keyof typeof doorbellReasons;

@@ -1,0 +1,59 @@
+/** Every error that the host answers with. A code is a public name: add codes, never rename one. */
+export const errorCatalogue = {
+  invalid_request: { status: 400, remedy: 'Correct the request and send it again.' },
+  invalid_setting: { status: 400, remedy: 'Run `sconsole config list` to see the settings.' },
+  invalid_profile: { status: 400, remedy: 'Correct the profile file, or remove it to use the built-in one.' },
+  launch_failed: { status: 400, remedy: 'Check the folder and the command, or run `sconsole doctor`.' },
+  unauthenticated: { status: 401, remedy: 'Send a valid token as `Authorization: Bearer TOKEN`.' },
+  link_expired: { status: 401, remedy: 'Run `sconsole open` for a fresh link.' },
+  forbidden: { status: 403, remedy: 'Use a token that has this right.' },
+  foreign_origin: { status: 403, remedy: 'Use the address that `sconsole open` prints.' },
+  not_found: { status: 404, remedy: 'Check the name or id.' },
+  unknown_route: { status: 404, remedy: 'The routes are listed at /api/openapi.json.' },
+  unknown_agent: { status: 404, remedy: 'Run `sconsole discover` to see who exists.' },
+  unknown_message: { status: 404, remedy: 'Run `sconsole inbox` to see message ids.' },
+  unknown_profile: { status: 404, remedy: 'Choose one of the listed profiles.' },
+  ambiguous_agent: { status: 409, remedy: 'Use the full address or the instance id.' },
+  name_taken: { status: 409, remedy: 'Choose another name.' },
+  already_running: { status: 409, remedy: 'Stop it first, or choose another name.' },
+  not_running: { status: 409, remedy: 'Start it with `sconsole agent start`.' },
+  key_reused: { status: 409, remedy: 'Use a new idempotency key for a different message.' },
+  too_many_terminals: { status: 409, remedy: 'Stop an agent, or raise `limits.terminals`.' },
+  too_large: { status: 413, remedy: 'Send less, or ask the owner to raise the limit.' },
+  rate_limited: {
+    status: 429,
+    remedy: 'Wait and try again, or ask the owner to raise `limits.sendsPerMinute`.',
+  },
+  internal: { status: 500, remedy: 'See logs/host.log in the data folder.' },
+  unavailable: { status: 503, remedy: 'Try again shortly.' },
+  disk_full: { status: 507, remedy: 'Free some space on the disk that holds the data folder.' },
+} as const satisfies Record<string, { status: number; remedy: string }>;
+
+export type ErrorCode = keyof typeof errorCatalogue;
+
+export interface ErrorBody {
+  error: { code: string; message: string };
+}
+
+/** A refusal that its reader can act on: the message gives the cause, then the remedy. */
+export class SconsoleError extends Error {
+  readonly code: ErrorCode;
+  readonly status: number;
+  readonly retryAfterSeconds: number | undefined;
+
+  constructor(code: ErrorCode, cause: string, extra: { remedy?: string; retryAfterSeconds?: number } = {}) {
+    super(`${cause} ${extra.remedy ?? errorCatalogue[code].remedy}`.trim());
+    this.code = code;
+    this.status = errorCatalogue[code].status;
+    this.retryAfterSeconds = extra.retryAfterSeconds;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system, driver or Sconsole error. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

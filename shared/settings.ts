@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { languages } from './sentences.ts';
+
+const count = z.int().min(1);
+
+/** Every setting, by the key that `sconsole config set` takes. */
+export const settingsSchema = z.object({
+  port: z.int().min(0).max(65_535).default(58_091).describe('Local port of the host, from its next start.'),
+  language: z
+    .enum(['auto', ...languages])
+    .default('auto')
+    .describe('Language of the console; `auto` follows the system.'),
+  theme: z.enum(['system', 'dark', 'light']).default('system').describe('Colours of the console.'),
+  'limits.messageBytes': count
+    .max(16 * 2 ** 20)
+    .default(256 * 2 ** 10)
+    .describe('Largest message body, in bytes of UTF-8.'),
+  'limits.sendsPerMinute': count.default(60).describe('Messages that one agent may send in a minute.'),
+  'limits.terminals': count.default(64).describe('Terminals that may run at once.'),
+  'terminal.scrollback': count.max(100_000).default(5000).describe('Lines that a new terminal keeps.'),
+  'doorbell.enabled': z.boolean().default(true).describe('Whether any agent on this machine is rung.'),
+  'doorbell.language': z.enum(languages).default('en').describe('Language of the fixed sentences.'),
+  'doorbell.loopGuardRings': count.default(40).describe('Rings with no human action before a bell pauses.'),
+  'doorbell.alarmSeconds': count.default(600).describe('How long mail may be held before the human is told.'),
+  'doorbell.logEntries': count.default(5000).describe('Decisions that the log keeps.'),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+export type SettingKey = keyof Settings;
