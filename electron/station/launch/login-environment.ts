@@ -1,0 +1,69 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { userInfo } from 'node:os';
+import { delimiter } from 'node:path';
+
+export type Environment = Record<string, string>;
+
+/** In ms. Long enough for a heavy rc file; one that waits for input must not block every launch. */
+const shellTimeout = 10_000;
+
+export function loginShell(env: NodeJS.ProcessEnv): string {
+  if (process.platform === 'win32') return env.COMSPEC ?? 'cmd.exe';
+  return env.SHELL || userInfo().shell || '/bin/sh';
+}
+
+/**
+ * The environment that a new terminal window would have: an app started from the desktop lacks what the
+ * shell's rc files add. It can hold secrets, so it is never logged.
+ */
+export async function loginEnvironment(env: NodeJS.ProcessEnv = process.env): Promise<Environment> {
+  const own = Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)) as Environment;
+  if (process.platform === 'win32') return own;
+  const login = await askShell(own);
+  // A login shell may reset PATH. What only the host had, such as an activated environment, comes first.
+  const loginPath = login.PATH?.split(delimiter) ?? [];
+  const ownOnly = own.PATH?.split(delimiter).filter((folder) => !loginPath.includes(folder)) ?? [];
+  return { ...own, ...login, PATH: [...new Set([...ownOnly, ...loginPath])].filter(Boolean).join(delimiter) };
+}
+
+function askShell(env: Environment): Promise<Environment> {
+  // The marks set the answer apart from whatever the rc files print.
+  const mark = randomUUID();
+  const print = `/bin/sh -c 'printf ${mark}; /usr/bin/env -0; printf ${mark}'`;
+  const shell = loginShell(env);
+  // A login bash reads .bashrc only if the profile says so, while Linux terminals read just that file.
+  const script = shell.endsWith('/bash') ? `exec "$0" -i -c "${print}"` : print;
+  return new Promise((resolve) => {
+    const child = spawn(shell, ['-l', '-i', '-c', script], {
+      env,
+      stdio: ['ignore', 'pipe', 'ignore'],
+      // Its own session, so that an interactive shell cannot take over the host's terminal.
+      detached: true,
+    });
+    let output = '';
+    const finish = (): void => {
+      clearTimeout(timer);
+      child.stdout.destroy();
+      const [, listing = '', end] = output.split(mark);
+      resolve(end === undefined ? {} : parseListing(listing));
+    };
+    const timer = setTimeout(() => {
+      child.kill('SIGKILL');
+      finish();
+    }, shellTimeout);
+    child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+      output += chunk;
+      if (output.split(mark).length > 2) finish();
+    });
+    child.on('error', finish).on('close', finish);
+  });
+}
+
+function parseListing(listing: string): Environment {
+  const variables = listing.split('\0').flatMap((entry) => {
+    const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(entry) ?? [];
+    return name && !['_', 'SHLVL', 'PWD', 'OLDPWD'].includes(name) ? [[name, value] as const] : [];
+  });
+  return Object.fromEntries(variables);
+}
