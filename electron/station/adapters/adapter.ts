@@ -1,0 +1,35 @@
+import type { AgentIdentity } from '#shared/agent-instructions.ts';
+
+export type Environment = Record<string, string>;
+
+export interface Launch {
+  adapter: 'claude-code' | 'codex' | 'gemini' | 'opencode' | 'none';
+  command: string[];
+  cwd: string;
+  /** Complete: the login PATH with `sconsole` first, HOME and the agent's variables. */
+  env: Environment;
+  identity: AgentIdentity;
+  /** Absolute path of the agent's `sconsole` executable. */
+  sconsole: string;
+  /** Private to this agent, lasting, and already there. */
+  folder: string;
+}
+
+/** What is added to a launch. Flags go before the user's own arguments, which are never changed. */
+export interface Attachment {
+  flags: string[];
+  env: Environment;
+}
+
+export interface Adapter {
+  program: string;
+  npmPackage: string;
+  /** `own` holds the user's arguments to the CLI; it is undefined when a wrapper hides them. */
+  prepare(launch: Launch, own: string[] | undefined): Promise<Attachment>;
+}
+
+/** What `sconsole mcp` needs. Codex and Gemini CLI pass an MCP server only the variables named for it. */
+export const agentVariables = ['SCONSOLE_SERVER', 'SCONSOLE_TOKEN', 'AGENT_INSTANCE_ID'];
+
+/** Allowed exactly, never as a prefix: a prefix would let `sconsole inbox > file` write unasked. */
+export const preAllowedCommand = 'sconsole inbox';

@@ -1,0 +1,24 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { basename, delimiter, resolve } from 'node:path';
+
+/** The absolute path that a shell with this environment and folder would run for `name`. */
+export function findProgram(
+  name: string,
+  env: Record<string, string | undefined>,
+  cwd: string,
+): string | undefined {
+  const folders = basename(name) === name ? ((env.PATH ?? env.Path)?.split(delimiter) ?? []) : [cwd];
+  const endings = process.platform === 'win32' ? [...(env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : [''];
+  return folders
+    .flatMap((folder) => endings.map((ending) => resolve(cwd, folder, name + ending)))
+    .find(isExecutableFile);
+}
+
+function isExecutableFile(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,16 @@
+/** One word for a POSIX shell, whatever it holds. */
+export function quote(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** The values given to an option, as `--name value`, `--name=value`, `-n value` or `-nvalue`. */
+export function optionValues(words: string[], ...names: string[]): string[] {
+  const options = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
+  return options.flatMap((word, index) =>
+    names.flatMap((name) => {
+      if (word === name) return options.slice(index + 1, index + 2);
+      if (word.startsWith(`${name}=`)) return [word.slice(name.length + 1)];
+      return name.length === 2 && word.startsWith(name) ? [word.slice(2)] : [];
+    }),
+  );
+}
