@@ -1,0 +1,26 @@
+import type { Command } from '../command-line/command.ts';
+import { add } from './add.ts';
+import { list } from './list.ts';
+import { remove } from './remove.ts';
+import { rename } from './rename.ts';
+import { restart } from './restart.ts';
+import { revoke } from './revoke.ts';
+import { screen } from './screen.ts';
+import { start } from './start.ts';
+import { stop } from './stop.ts';
+import { tokens } from './tokens.ts';
+import { type } from './type.ts';
+
+export const agentAdminCommands: readonly Command[] = [
+  start,
+  stop,
+  restart,
+  list,
+  screen,
+  type,
+  add,
+  rename,
+  remove,
+  tokens,
+  revoke,
+];

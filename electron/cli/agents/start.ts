@@ -1,0 +1,48 @@
+import { resolve } from 'node:path';
+import type { TerminalSize } from '#shared/contracts/terminals.ts';
+import { CommandError, defineCommand } from '../command-line/command.ts';
+import { callAsOwner } from '../connection/as-owner.ts';
+import { agentDetails, agentName } from './parameters.ts';
+
+export const start = defineCommand({
+  name: 'agent start',
+  summary: 'Start an agent in a terminal, adding it if it is new',
+  parameters: {
+    name: agentName,
+    profile: {
+      about: 'claude-code, codex, gemini, opencode, practice, shell, or one of your own',
+      label: 'P',
+      required: true,
+    },
+    ...agentDetails,
+    cwd: { about: 'Its folder (default: the current one)', label: 'DIR' },
+    size: { about: 'The size of its terminal, such as 80x24', label: 'COLSxROWS' },
+    env: { about: 'A variable to add to its environment', label: 'K=V', type: 'list' },
+    command: { about: 'What to run in place of the profile’s command', type: 'list', place: 'rest' },
+  },
+  examples: [
+    'agent start reviewer --profile claude-code --cwd ~/code/shop',
+    'agent start lead --profile claude-code -- claude --continue',
+  ],
+  run: ({ cwd = '.', size, env, ...rest }) =>
+    callAsOwner('POST /api/terminals', {
+      ...rest,
+      cwd: /^~($|[/\\])/.test(cwd) ? cwd : resolve(cwd),
+      size: size === undefined ? undefined : parseSize(size),
+      env: env && Object.fromEntries(env.map(parseVariable)),
+    }),
+  text: ({ name, instance_id }) => `Started ${name} (id ${instance_id}).`,
+});
+
+function parseSize(text: string): TerminalSize {
+  const match = /^(\d+)x(\d+)$/i.exec(text);
+  if (!match) throw new CommandError('usage', `--size is "${text}". Give columns and rows, as in 80x24.`);
+  return { cols: Number(match[1]), rows: Number(match[2]) };
+}
+
+function parseVariable(text: string): [string, string] {
+  const split = text.indexOf('=');
+  // The text is not echoed, because it may be a secret that lost its name.
+  if (split < 1) throw new CommandError('usage', '--env needs a name and a value, as in --env DEBUG=1.');
+  return [text.slice(0, split), text.slice(split + 1)];
+}

@@ -1,0 +1,33 @@
+import { codeOf, messageOf } from '#shared/errors.ts';
+import { CommandError } from '../command-line/command.ts';
+
+const blockedCodes = ['EPERM', 'EACCES', 'ENETUNREACH'];
+
+/** Says why a connection to the host could not be made. */
+export function explainUnreachable(error: unknown, url: string, env: NodeJS.ProcessEnv): CommandError {
+  const code = codeOf(error) ?? messageOf(error);
+  const sandbox = (cause: string, remedy: string): CommandError =>
+    new CommandError('sandboxed', `${cause} Use the sconsole MCP tools, which run outside it, or ${remedy}.`);
+
+  if (Object.keys(env).some((name) => name.startsWith('CODEX_SANDBOX') && env[name])) {
+    return sandbox(
+      `Codex’s sandbox blocked the connection to ${url} (${code}).`,
+      'allow loopback with `-c sandbox_workspace_write.network_access=true`',
+    );
+  }
+  const allowLoopback = 'allow loopback connections in the sandbox';
+  if (blockedCodes.includes(code)) {
+    return sandbox(`A sandbox or firewall blocked the connection to ${url} (${code}).`, allowLoopback);
+  }
+  // A console's terminals end with their host, so from inside one the host is up, in another network namespace.
+  if (code === 'ECONNREFUSED' && env.AGENT_INSTANCE_ID) {
+    return sandbox(
+      `The connection to ${url} was refused inside an agent’s terminal, so this command most likely runs in a sandbox with its own network.`,
+      allowLoopback,
+    );
+  }
+  return new CommandError(
+    'unreachable',
+    `No Sconsole host answers at ${url} (${code}). Ask the owner to start Sconsole, or check SCONSOLE_SERVER.`,
+  );
+}

@@ -1,0 +1,48 @@
+import { messageOf } from '#shared/errors.ts';
+import { connect } from '../../host/client.ts';
+import { dataFolder } from '../../host/data-folder.ts';
+import { defineCommand } from '../command-line/command.ts';
+import { harmless } from '../output/harmless.ts';
+
+export const serve = defineCommand({
+  name: 'serve',
+  summary: 'Run the host with no window, and print a link to its console',
+  details: 'It runs until it gets SIGINT, SIGTERM or SIGHUP, and then stops its agents.',
+  parameters: {
+    port: { about: 'The local port; 0 takes any free one', label: 'N', type: 'integer', max: 65_535 },
+    owner: { about: 'The owner of a new data folder (default: the OS user)', label: 'NAME' },
+  },
+  examples: ['serve', 'serve --port 0 --json'],
+  async run({ port, owner }, { dist }) {
+    const { startHost } = await import('../../host/host.ts');
+    const starting = startHost({ home: dataFolder(), dist, port, owner });
+    closeOnSignals(starting);
+    const host = await starting;
+    try {
+      const { console_url } = await connect(host.connection)('POST /api/links', {});
+      return { url: host.url, console_url };
+    } catch (error) {
+      await host.close();
+      throw error;
+    }
+  },
+  text: ({ url, console_url }) => `Sconsole is running at ${url}. Open the console: ${console_url}`,
+});
+
+/** Later signals are ignored: npm passes on a Ctrl-C that its child has already had from the terminal. */
+function closeOnSignals(starting: Promise<{ close(): Promise<void> }>): void {
+  let closing: Promise<void> | undefined;
+  const close = async (): Promise<void> => {
+    try {
+      await (await starting).close();
+    } catch (error) {
+      process.stderr.write(`sconsole: The host did not close cleanly: ${harmless(messageOf(error))}\n`);
+      process.exit(1);
+    }
+  };
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => {
+      closing ??= close();
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import type { Receipt } from '#shared/contracts/mail.ts';
+import { oneLine } from '../output/harmless.ts';
+
+export const body = { about: 'The text', place: 'positional', required: true, stdin: true } as const;
+
+export const messageId = { about: 'The id of the message', place: 'positional', required: true } as const;
+
+export const draftOptions = {
+  subject: { about: 'A subject line', label: 'TEXT' },
+  key: { about: 'An idempotency key: the same message with the same key is stored once' },
+  no_ring: { about: 'Wake nobody; the recipient finds it at its next look', type: 'flag' },
+} as const;
+
+interface DraftInput {
+  body: string;
+  subject: string | undefined;
+  key: string | undefined;
+  no_ring: boolean | undefined;
+}
+
+interface Draft {
+  content: string;
+  subject: string | undefined;
+  key: string;
+  ring: boolean;
+}
+
+export function draftOf(input: DraftInput): Draft {
+  return { content: input.body, subject: input.subject, key: input.key ?? freshKey(), ring: !input.no_ring };
+}
+
+/** A key must be unique for its sender but need not be secret, so a send is spared loading `node:crypto`. */
+function freshKey(): string {
+  return [Date.now(), process.pid, Math.floor(Math.random() * 2 ** 52)].map((n) => n.toString(36)).join('-');
+}
+
+export function receiptText({ id, status, to_address, ringable, note }: Receipt): string {
+  const warning = note ?? (ringable ? '' : 'No doorbell can wake it now, so it may not see this soon.');
+  return `Sent ${id} to ${to_address} (${status}). ${oneLine(warning)}`.trimEnd();
+}

@@ -1,0 +1,35 @@
+import { globalAgent } from 'node:http';
+import { connect } from '../../host/client.ts';
+import { defineCommand } from '../command-line/command.ts';
+import { agentConnection } from '../connection/as-agent.ts';
+import { harmlessJson } from '../output/harmless.ts';
+
+const note = 'Mail is waiting in your sconsole inbox. Check it when the present request allows.';
+
+/** In ms. A human's prompt waits for this hook, so a stuck host costs the note rather than their time. */
+const patience = 1500;
+
+export const hook = defineCommand({
+  name: 'hook',
+  summary: 'For an agent CLI’s prompt hook: print a fixed note if mail waits',
+  details: 'It prints nothing when no mail waits or the host cannot be asked, and exits 0 either way.',
+  parameters: { event: { about: 'Print the note as the JSON output of this hook event', label: 'NAME' } },
+  examples: ['hook --event UserPromptSubmit'],
+  async run({ event }) {
+    if (!(await mailWaits())) return undefined;
+    return event ? { hookSpecificOutput: { hookEventName: event, additionalContext: note } } : { note };
+  },
+  text: (result, { event }) => (event ? harmlessJson(result) : note),
+});
+
+async function mailWaits(): Promise<boolean> {
+  const timer = setTimeout(() => globalAgent.destroy(), patience);
+  try {
+    const count = await connect(agentConnection(process.env))('GET /api/inbox/count', {});
+    return count.unread + count.waiting_for_others > 0;
+  } catch {
+    return false;
+  } finally {
+    clearTimeout(timer);
+  }
+}

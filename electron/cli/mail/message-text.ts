@@ -1,0 +1,58 @@
+import type { InboxPage, Message, WaitingMail } from '#shared/contracts/mail.ts';
+import { harmless, oneLine } from '../output/harmless.ts';
+import { messageCount } from '../output/words.ts';
+
+const senderMarks = { agent: 'an agent', human: 'a human', bot: 'Sconsole itself' };
+
+/** Every line that the sender wrote starts with a bar, so none can pass for a header or close the fence. */
+function fenced(text: string): string {
+  return harmless(text)
+    .replace(/\n$/, '')
+    .split('\n')
+    .map((line) => (line ? `| ${line}` : '|'))
+    .join('\n');
+}
+
+export function messageText(message: Message): string {
+  const { id, subject, content, reply_to } = message;
+  const header = [
+    `Message ${id} from ${message.from_address} (${senderMarks[message.from_kind]}) to ${message.to_address}`,
+    `Sent: ${message.timestamp}  Status: ${message.status}  Approval: ${message.approval}`,
+    ...(reply_to ? [`In reply to: ${reply_to}`] : []),
+    message.notice,
+  ];
+  return [
+    ...header.map(oneLine),
+    '+-- the sender wrote the lines that start with "|"',
+    fenced(subject ? `Subject: ${oneLine(subject)}\n\n${content}` : content),
+    `+-- end of ${oneLine(id)}`,
+  ].join('\n');
+}
+
+export function howToHandle(messages: readonly Message[]): string {
+  const id = messages.length === 1 ? messages[0]?.id : 'ID';
+  return [
+    'Mail stays in the inbox until it is marked handled. Use the sconsole tool of the same name, or the command:',
+    `  reply, with done, answers and marks it: sconsole reply ${id} "TEXT" --done`,
+    `  ack marks it when no answer is needed:  sconsole ack ${id}`,
+  ].join('\n');
+}
+
+function waitingText(waiting: readonly WaitingMail[]): string {
+  return [
+    'You are the coordinator. Mail waits for these agents; wake each with dispatch (sconsole dispatch AGENT):',
+    ...waiting.map(({ address, count, from }) =>
+      oneLine(`  ${address}: ${messageCount(count)} from ${from.join(', ')}`),
+    ),
+  ].join('\n');
+}
+
+export type Mailbox = Pick<InboxPage, 'messages' | 'waiting'>;
+
+export function mailboxText({ messages, waiting = [] }: Mailbox, whenEmpty: string): string {
+  const own =
+    messages.length === 0
+      ? [whenEmpty]
+      : [`${messageCount(messages.length)} to handle.`, ...messages.map(messageText), howToHandle(messages)];
+  return [...own, ...(waiting.length > 0 ? [waitingText(waiting)] : [])].join('\n\n');
+}

@@ -1,0 +1,15 @@
+import type { Peer } from '#shared/contracts/agents.ts';
+import { yesOrNo } from '../output/words.ts';
+
+export const peerHeadings = ['ADDRESS', 'ID', 'STATE', 'PROJECT', 'MODEL', 'RINGABLE'];
+
+export function peerRow(peer: Peer): (string | number)[] {
+  return [
+    peer.coordinator ? `${peer.address} (coordinator)` : peer.address,
+    peer.instance_id,
+    peer.state,
+    peer.project,
+    peer.model_name || '-',
+    yesOrNo(peer.ringable),
+  ];
+}

@@ -1,0 +1,19 @@
+import { defineCommand } from '../command-line/command.ts';
+import { callAsAgent } from '../connection/as-agent.ts';
+import { body, draftOf, draftOptions, receiptText } from './draft.ts';
+
+export const send = defineCommand({
+  name: 'send',
+  summary: 'Send mail to another agent',
+  details:
+    'The recipient is woken when it is idle. It does not share your context, so say all that it needs. To answer a message use reply, which keeps the thread.',
+  parameters: {
+    to: { about: 'A name, an address (name@owner) or an instance id', place: 'positional', required: true },
+    body,
+    ...draftOptions,
+  },
+  examples: ['send reviewer "Please look at src/auth.ts" --subject "Review"', 'send reviewer - < notes.md'],
+  tool: { effect: 'sends' },
+  run: (input) => callAsAgent('POST /api/messages', { to: input.to, ...draftOf(input) }),
+  text: receiptText,
+});

@@ -1,0 +1,37 @@
+import { defineCommand } from '../command-line/command.ts';
+import { callAsAgent } from '../connection/as-agent.ts';
+import { harmlessJson } from '../output/harmless.ts';
+import { mailboxText, type Mailbox } from './message-text.ts';
+
+/** In seconds, under both the host's longest poll and the minute after which MCP clients give up. */
+const longestPoll = 50;
+
+/** In seconds. A poll that outlives a cancelled call marks mail seen that nobody saw, so it is kept short. */
+const cancellablePoll = 2;
+
+export const wait = defineCommand({
+  name: 'wait',
+  summary: 'Wait until you have mail, then show it',
+  details:
+    'It returns at once if unhandled mail is already there. Running out of time is not a failure. An agent that can be rung need not wait: it can end its turn, and the doorbell wakes it.',
+  parameters: {
+    timeout: { about: 'Give up after this many seconds', label: 'S', type: 'number' },
+    new: { about: 'Only mail that you have not yet seen', type: 'flag' },
+  },
+  examples: ['wait', 'wait --new --timeout 300'],
+  tool: { effect: 'reads', defaults: { timeout: longestPoll } },
+  async run({ timeout = Infinity, new: onlyNew }, { signal }): Promise<Mailbox> {
+    const deadline = performance.now() + timeout * 1000;
+    const secondsLeft = (): number => Math.max(0, Math.round(deadline - performance.now()) / 1000);
+    for (;;) {
+      const page = await callAsAgent('GET /api/inbox/wait', {
+        timeout: Math.min(secondsLeft(), signal ? cancellablePoll : longestPoll),
+        only: onlyNew ? 'unseen' : 'unhandled',
+      });
+      const hasNews = page.messages.length > 0 || (!onlyNew && Boolean(page.waiting?.length));
+      if (hasNews || secondsLeft() === 0 || signal?.aborted) return page;
+    }
+  },
+  text: (mailbox) => mailboxText(mailbox, 'No mail came for you.'),
+  json: ({ messages }) => harmlessJson(messages),
+});

@@ -1,0 +1,6 @@
+import { agentAdminCommands } from './agents/commands.ts';
+import type { Command } from './command-line/command.ts';
+import { open } from './host/open.ts';
+import { serve } from './host/serve.ts';
+
+export const ownerCommands: readonly Command[] = [serve, open, ...agentAdminCommands];
