@@ -14,7 +14,12 @@ export const serve = defineCommand({
   },
   examples: ['serve', 'serve --port 0 --json'],
   async run({ port, owner }, { dist }) {
-    const { startHost } = await import('../../host/host.ts');
+    let startHost;
+    try {
+      ({ startHost } = await import('../../host/host.ts'));
+    } catch (error) {
+      throw new Error(`The host could not be loaded: ${messageOf(error)}`, { cause: error });
+    }
     const starting = startHost({ home: dataFolder(), dist, port, owner });
     closeOnSignals(starting);
     const host = await starting;
