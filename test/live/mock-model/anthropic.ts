@@ -1,0 +1,43 @@
+import { namedEvent, textOf, type Entry, type Protocol } from './protocol.ts';
+
+export const anthropic: Protocol = {
+  path: /^\/v1\/messages(\?|$)/,
+
+  read({ tools, messages }) {
+    const entries: Entry[] = messages.flatMap(({ role, content }: any) => {
+      if (role === 'assistant') return [{ from: 'model', text: textOf(content) }];
+      if (role !== 'user') return [];
+      const results = Array.isArray(content) ? content.filter((part) => part.type === 'tool_result') : [];
+      if (results.length === 0) return [{ from: 'user', text: textOf(content) }];
+      return results.map((result) => ({ from: 'tool', text: textOf(result.content) }));
+    });
+    return tools?.length && !entries.at(-1)?.text.includes('SUGGESTION MODE') ? entries : undefined;
+  },
+
+  write(step, id, { model }) {
+    const usage = { input_tokens: 10, output_tokens: 10 };
+    const call = (name: string, input: object) => [
+      { type: 'tool_use', id: `toolu_${id}`, name, input: {} },
+      { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+    ];
+    const [block, delta] =
+      'say' in step
+        ? [
+            { type: 'text', text: '' },
+            { type: 'text_delta', text: step.say },
+          ]
+        : 'shell' in step
+          ? call('Bash', { command: step.shell })
+          : call(`mcp__sconsole__${step.tool}`, step.input);
+    return [
+      namedEvent('message_start', {
+        message: { id: `msg_${id}`, type: 'message', role: 'assistant', model, content: [], usage },
+      }),
+      namedEvent('content_block_start', { index: 0, content_block: block }),
+      namedEvent('content_block_delta', { index: 0, delta }),
+      namedEvent('content_block_stop', { index: 0 }),
+      namedEvent('message_delta', { delta: { stop_reason: 'say' in step ? 'end_turn' : 'tool_use' }, usage }),
+      namedEvent('message_stop'),
+    ];
+  },
+};

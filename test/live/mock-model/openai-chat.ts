@@ -1,0 +1,41 @@
+import { dataEvent, textOf, type Protocol } from './protocol.ts';
+
+const speakers: Record<string, string> = { user: 'user', assistant: 'model', tool: 'tool' };
+
+export const openaiChat: Protocol = {
+  path: /^\/v1\/chat\/completions$/,
+
+  read({ tools, messages }) {
+    if (!tools?.length) return undefined;
+    return messages
+      .filter(({ role }: any) => role in speakers)
+      .map(({ role, content }: any) => ({ from: speakers[role], text: textOf(content) }));
+  },
+
+  write(step, id) {
+    const call = (name: string, input: object) => ({
+      tool_calls: [
+        {
+          index: 0,
+          id: `call_${id}`,
+          type: 'function',
+          function: { name, arguments: JSON.stringify(input) },
+        },
+      ],
+    });
+    const delta =
+      'say' in step
+        ? { content: step.say }
+        : 'shell' in step
+          ? call('bash', { command: step.shell, description: 'A test' })
+          : call(`sconsole_${step.tool}`, step.input);
+    return [
+      dataEvent({ id, choices: [{ index: 0, delta: { role: 'assistant', ...delta } }] }),
+      dataEvent({
+        id,
+        choices: [{ index: 0, delta: {}, finish_reason: 'say' in step ? 'stop' : 'tool_calls' }],
+      }),
+      'data: [DONE]\n\n',
+    ];
+  },
+};

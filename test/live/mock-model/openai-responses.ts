@@ -1,0 +1,40 @@
+import { namedEvent, textOf, type Protocol, type Step } from './protocol.ts';
+
+export const openaiResponses: Protocol = {
+  path: /^\/v1\/responses$/,
+
+  read({ text, input }) {
+    if (text?.format?.schema) return undefined;
+    return input.flatMap((item: any) => {
+      if (item.type?.endsWith('_output')) return [{ from: 'tool', text: textOf(item.output) }];
+      if (item.role === 'user') return [{ from: 'user', text: textOf(item.content) }];
+      return item.role === 'assistant' ? [{ from: 'model', text: textOf(item.content) }] : [];
+    });
+  },
+
+  write(step, id) {
+    const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
+    return [
+      namedEvent('response.created', { response: { id } }),
+      namedEvent('response.output_item.done', { output_index: 0, item: itemFor(step, id) }),
+      namedEvent('response.completed', { response: { id, usage } }),
+    ];
+  },
+};
+
+/** Codex calls its tools from a script. */
+function itemFor(step: Step, id: string) {
+  if ('say' in step) {
+    return { type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text: step.say }] };
+  }
+  // Inside its sandbox Codex runs anything unasked; it asks before it leaves it.
+  const [tool, input] =
+    'shell' in step
+      ? [
+          'exec_command',
+          { cmd: step.shell, sandbox_permissions: 'require_escalated', justification: 'A test' },
+        ]
+      : [`mcp__sconsole__${step.tool}`, step.input];
+  const script = `text(await tools.${tool}(${JSON.stringify(input)}))`;
+  return { type: 'custom_tool_call', id, call_id: `call_${id}`, name: 'exec', input: script };
+}

@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { anthropic } from './anthropic.ts';
+import { google } from './google.ts';
+import { openaiChat } from './openai-chat.ts';
+import { openaiResponses } from './openai-responses.ts';
+import type { Entry, Step } from './protocol.ts';
+
+/** One request, as the latest prompt and the results of the tools called since. */
+export interface Turn {
+  prompt: string;
+  results: string[];
+  /** The whole request, with its system prompt. */
+  raw: string;
+}
+
+export type Script = (turn: Turn) => Step | Promise<Step>;
+
+const protocols = [anthropic, openaiResponses, google, openaiChat];
+
+/** A model server on loopback that speaks all four protocols and does what `script` says. */
+export async function startMockModel(script: Script) {
+  const turns: Turn[] = [];
+
+  async function answer(request: IncomingMessage, response: ServerResponse) {
+    const raw = await text(request);
+    const protocol = protocols.find(({ path }) => path.test(request.url ?? ''));
+    if (!protocol || request.method !== 'POST') return void response.writeHead(404).end();
+    const body = JSON.parse(raw);
+    const entries = protocol.read(body);
+    const turn = entries && { ...latestTurn(entries), raw };
+    if (turn) turns.push(turn);
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
+    const step = turn ? await script(turn) : { say: 'Test' };
+    response.end(protocol.write(step, randomUUID().replaceAll('-', ''), body).join(''));
+  }
+
+  const server = createServer((request, response) => {
+    answer(request, response).catch((error) => {
+      response.destroy();
+      if (error.code !== 'ECONNRESET') throw error;
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    turns,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+function latestTurn(entries: Entry[]) {
+  const end = entries.findLastIndex(({ from }) => from === 'user') + 1;
+  const start = entries.slice(0, end).findLastIndex(({ from }) => from !== 'user') + 1;
+  const texts = (some: Entry[]) => some.map((entry) => entry.text);
+  return {
+    prompt: texts(entries.slice(start, end)).join('\n'),
+    results: texts(entries.slice(end).filter(({ from }) => from === 'tool')),
+  };
+}

@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import type { ScreenState } from '#shared/contracts/screen.ts';
+import { startMockModel } from '../mock-model/server.ts';
+import type { Cli } from './clis.ts';
+import { colleagueScript } from './colleague-script.ts';
+import type { Host } from './host.ts';
+import { setUpUser } from './user-setup.ts';
+
+export const pasted = (text: string) => `\x1b[200~${text}\x1b[201~`;
+
+/** In ms. Gemini CLI takes an Enter that closely follows a paste for a newline, and shows nothing to wait for. */
+const humanPause = 250;
+
+/** Starts a real CLI in the host, with a mock model of its own. `shape` may rewrite the command. */
+export async function startAgent(host: Host, cli: Cli, name: string, shape = (command: string[]) => command) {
+  let thought: Promise<unknown> = Promise.resolve();
+  const model = await startMockModel(colleagueScript(() => thought));
+  const { command, cwd, env, configFiles } = setUpUser(cli, join(host.folder, name), model.url);
+  const size = { cols: 100, rows: 32 };
+  const started = await host.call('POST /api/terminals', {
+    name,
+    profile: cli,
+    cwd,
+    env,
+    command: shape(command),
+    size,
+  });
+  const cast = join(host.folder, `${started.instance_id}.cast`);
+
+  const events = (): [number, string, string][] =>
+    readFileSync(cast, 'utf8')
+      .split('\n')
+      .slice(1, -1)
+      .map((line) => JSON.parse(line));
+  const screen = () => host.call('GET /api/terminals/:agent/screen', { agent: name });
+  const type = (data: string) => host.call('POST /api/terminals/:agent/input', { agent: name, data });
+  const bell = () => host.call('GET /api/doorbell/agents/:agent', { agent: name });
+  const becomes = (state: ScreenState) => expect.poll(async () => (await screen()).state).toBe(state);
+
+  async function submit() {
+    await new Promise((resolve) => setTimeout(resolve, humanPause));
+    const before = model.turns.length;
+    await type('\r');
+    await expect.poll(() => model.turns.length).toBeGreaterThan(before);
+    return model.turns[before]!;
+  }
+
+  return {
+    id: started.instance_id,
+    name,
+    cwd,
+    configFiles,
+    turns: model.turns,
+    events,
+    screen,
+    type,
+    becomes,
+    submit,
+    /** Everything that has been written to the pty. */
+    input: () =>
+      events()
+        .flatMap(([, kind, data]) => (kind === 'i' ? [data] : []))
+        .join(''),
+    holdsFor: (code: string) => expect.poll(async () => (await bell()).code).toBe(code),
+    /** Types as the human, and returns the model's first request of that turn. */
+    async prompt(text: string) {
+      await becomes('idle');
+      await type(pasted(text));
+      await becomes('draft');
+      return submit();
+    },
+    /** Makes `Please think` last until the returned function is called. */
+    holdThoughts() {
+      const gate = Promise.withResolvers<void>();
+      thought = gate.promise;
+      return gate.resolve;
+    },
+    async decisions() {
+      return (await host.call('GET /api/doorbell/log', { agent: name })).decisions;
+    },
+    async report() {
+      const { code, checks, screen: shot } = await bell();
+      const failed = checks.filter(({ passed }) => !passed).map(({ name, detail }) => `${name}: ${detail}`);
+      const { state, text } = await screen();
+      const results = model.turns.at(-1)?.results ?? [];
+      return [`${name} is ${state} (${code}), titled ${shot?.title}`, ...failed, text, ...results].join('\n');
+    },
+    async stop() {
+      await host.call('POST /api/terminals/:agent/stop', { agent: name });
+      model.close();
+    },
+  };
+}
+
+export type Agent = Awaited<ReturnType<typeof startAgent>>;

@@ -1,0 +1,57 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { connect, findRunningHost } from '../../../electron/host/client.ts';
+import { assertIsolated, systemPath } from './isolation.ts';
+
+const cli = join(import.meta.dirname, '..', '..', '..', 'dist', 'cli.cjs');
+
+/** The built product on a scratch data folder, with a tap on its ptys. */
+export async function startHost() {
+  assertIsolated();
+  const folder = mkdtempSync(join(tmpdir(), 'host-'));
+  // The space and the quote put every adapter's quoting to the test.
+  const home = join(folder, "owner's data");
+  const env = {
+    PATH: systemPath,
+    HOME: folder,
+    LANG: 'C.UTF-8',
+    SCONSOLE_HOME: home,
+    SCONSOLE_TAP_FOLDER: folder,
+  };
+  const tap = join(import.meta.dirname, 'pty-tap.cjs');
+  const child = spawn(
+    process.execPath,
+    ['-r', tap, cli, 'serve', '--port', '0', '--owner', 'dev', '--json'],
+    {
+      env,
+      stdio: ['ignore', 'pipe', 'inherit'],
+    },
+  );
+  const exited = once(child, 'exit');
+  await Promise.race([once(child.stdout, 'data'), exited]);
+  const connection = await findRunningHost(home);
+  if (!connection) throw new Error('The host did not start.');
+  const call = connect(connection);
+  const colleague = await call('POST /api/agents', { name: 'colleague' });
+  const asColleague = connect({ url: connection.url, token: colleague.token });
+
+  return {
+    folder,
+    call,
+    /** Sends mail from an agent that has no terminal. */
+    async mail(to: string, content: string, ring = true) {
+      const { id } = await asColleague('POST /api/messages', { to, content, ring });
+      return { status: async () => (await asColleague('GET /api/messages/:id/status', { id })).status };
+    },
+    run: (...words: string[]) => execFileSync(process.execPath, [cli, ...words], { env, encoding: 'utf8' }),
+    async stop() {
+      child.kill();
+      await exited;
+    },
+  };
+}
+
+export type Host = Awaited<ReturnType<typeof startHost>>;

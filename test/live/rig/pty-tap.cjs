@@ -1,0 +1,27 @@
+// Preloaded into the host. Records what really passes through each pty, as an asciicast named for its agent.
+const { appendFileSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const pty = require('node-pty');
+
+const folder = process.env.SCONSOLE_TAP_FOLDER;
+const spawn = pty.spawn;
+
+pty.spawn = (program, words, options) => {
+  const terminal = spawn(program, words, options);
+  const file = join(folder, `${options.env.AGENT_INSTANCE_ID}.cast`);
+  const started = performance.now();
+  const record = (kind, data) =>
+    appendFileSync(file, `${JSON.stringify([(performance.now() - started) / 1000, kind, data])}\n`);
+  writeFileSync(file, `${JSON.stringify({ version: 2, width: options.cols, height: options.rows })}\n`);
+
+  const decoder = new TextDecoder();
+  terminal.onData((data) =>
+    record('o', typeof data === 'string' ? data : decoder.decode(data, { stream: true })),
+  );
+  const write = terminal.write.bind(terminal);
+  terminal.write = (data) => {
+    record('i', data.toString());
+    write(data);
+  };
+  return terminal;
+};

@@ -1,0 +1,65 @@
+/**
+ * Runs the live tests: `node test/live/run.ts [--latest] [--use CLI@VERSION]… [vitest arguments]`.
+ * The real agent CLIs see only loopback, a cleared environment, a scratch HOME and fake keys.
+ */
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { cliIds, clis } from './rig/clis.ts';
+import { install, resolveVersion } from './rig/install.ts';
+import { findIsolation, systemPath } from './rig/isolation.ts';
+
+const root = join(import.meta.dirname, '..', '..');
+
+function parseArguments(words: string[]) {
+  const wanted = new Map<string, string>(
+    cliIds.map((cli) => [cli, words.includes('--latest') ? 'latest' : clis[cli].pinned]),
+  );
+  const forVitest: string[] = [];
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    if (word === '--use') {
+      const [cli = '', version] = (words.shift() ?? '').split('@');
+      if (!wanted.has(cli) || !version) {
+        console.error(`--use takes CLI@VERSION, where CLI is one of ${cliIds.join(', ')}.`);
+        process.exit(2);
+      }
+      wanted.set(cli, version);
+    } else if (word !== '--latest') forVitest.push(word);
+  }
+  return { wanted, forVitest };
+}
+
+const { wanted, forVitest } = parseArguments(process.argv.slice(2));
+const isolation = findIsolation();
+if ('reason' in isolation) {
+  const required = process.env.CI === 'true' && process.platform === 'linux';
+  console.error(`Live tests ${required ? 'cannot run' : 'skipped'}: ${isolation.reason}.`);
+  process.exit(required ? 1 : 0);
+}
+
+const scratch = mkdtempSync(join(tmpdir(), 'sconsole-live-'));
+const runIsolated = (command: string[], env: Record<string, string> = {}) => {
+  const [program = '', ...words] = [...isolation.prefix, ...command];
+  const cleared = { PATH: systemPath, HOME: scratch, TMPDIR: scratch, LANG: 'C.UTF-8', ...env };
+  return spawnSync(program, words, { cwd: root, env: cleared, stdio: 'inherit' }).status ?? 1;
+};
+
+try {
+  const versions = cliIds.map((cli) => [cli, resolveVersion(cli, wanted.get(cli)!)] as const);
+  const folders = Object.fromEntries(
+    versions.map(([cli, version]) => [cli, install(cli, version, runIsolated)]),
+  );
+  console.log(`Live tests with ${versions.map((pair) => pair.join(' ')).join(', ')}`);
+  execFileSync(process.execPath, ['build/bundle.ts', 'node'], { cwd: root, stdio: 'inherit' });
+  const vitest = [
+    process.execPath,
+    'node_modules/vitest/vitest.mjs',
+    'run',
+    '--config',
+    'test/live/vitest.config.ts',
+  ];
+  process.exitCode = runIsolated([...vitest, ...forVitest], { SCONSOLE_LIVE_CLIS: JSON.stringify(folders) });
+} finally {
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+}

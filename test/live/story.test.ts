@@ -1,0 +1,97 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { sentences } from '#shared/sentences.ts';
+import { pasted, startAgent, type Agent } from './rig/agent.ts';
+import { answer, isRing, question } from './rig/colleague-script.ts';
+import { startHost, type Host } from './rig/host.ts';
+
+let host: Host;
+beforeAll(async () => {
+  host = await startHost();
+});
+afterAll(() => host.stop());
+
+async function start(...how: Parameters<typeof startAgent> extends [Host, ...infer Rest] ? Rest : never) {
+  const agent = await startAgent(host, ...how);
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.error(await agent.report());
+    await agent.stop();
+  });
+  return agent;
+}
+
+const toolResults = (agent: Agent) => agent.turns.flatMap(({ results }) => results).join('\n');
+const unread = async () => (await host.call('GET /api/agents', {})).filter((agent) => agent.unread > 0);
+
+test.each([
+  { first: 'claude-code', second: 'claude-code', names: ['shop', 'billing'] },
+  { first: 'claude-code', second: 'codex', names: ['site', 'search'] },
+] as const)(
+  '$first asks $second, which is woken and replies, and is woken in turn',
+  async ({ first, second, names }) => {
+    const [asker, expert] = [await start(first, names[0]), await start(second, names[1])];
+    await expert.becomes('idle');
+
+    await asker.prompt(`Please ask ${expert.name}`);
+
+    await expect.poll(() => toolResults(asker)).toContain(answer);
+    await expect.poll(unread).toEqual([]);
+    expect(toolResults(expert)).toContain(question);
+    for (const agent of [asker, expert]) {
+      await agent.becomes('idle');
+      expect(agent.turns[0]!.raw).toContain(`\`${agent.name}@dev\`, instance id ${agent.id}`);
+      expect(agent.turns.filter((turn) => isRing(turn) && turn.results.length === 0)).toHaveLength(1);
+      expect(agent.input()).toContain(pasted(sentences.en.mail));
+      expect(agent.input()).not.toMatch(/zebra|quokka/);
+    }
+    // The only Enters were the human's prompt and the two rings, so nobody answered a permission prompt.
+    expect([asker, expert].map((agent) => agent.input().split('\r').length - 1)).toEqual([2, 1]);
+  },
+);
+
+test.each([
+  { cli: 'claude-code', name: 'by-path', word: (path: string) => `'${path}'` },
+  { cli: 'codex', name: 'by-name', word: () => 'codex' },
+] as const)(
+  '$cli in a login shell wrapper, called $name, is attached and rung',
+  async ({ cli, name, word }) => {
+    const agent = await start(cli, name, ([path = '', ...flags]) => {
+      // A login profile may reset PATH, so this user's wrapper names the CLI's folder itself.
+      const script = `PATH="$PATH:$(dirname '${path}'):$(dirname '${process.execPath}')"`;
+      return ['bash', '-lc', `${script}; ${[word(path), ...flags].join(' ')}; exec bash`];
+    });
+
+    const mail = await host.mail(name, 'For your information');
+
+    await expect.poll(mail.status).toBe('handled');
+    expect(agent.turns[0]!.raw).toContain(`${name}@dev`);
+  },
+);
+
+test('Claude Code keeps the user’s own prompt, system prompt, settings and allowed tools', async () => {
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'echo From the user hook' }] }] };
+  const agent = await start('claude-code', 'flagged', ([program = '', ...flags]) => [
+    ...['env', 'GREETING=hello', program, 'Please run [touch made-unasked]', ...flags],
+    ...['--append-system-prompt', 'Speak like a sailor', '--settings', JSON.stringify({ hooks })],
+    ...['--allowedTools', 'Bash(touch made-unasked)'],
+  ]);
+  await expect.poll(() => agent.turns.at(-1)?.results).toHaveLength(1);
+
+  const mail = await host.mail(agent.name, 'For your information');
+
+  await expect.poll(mail.status).toBe('handled');
+  for (const text of ['Speak like a sailor', 'From the user hook', 'flagged@dev']) {
+    expect(agent.turns[0]!.raw).toContain(text);
+  }
+});
+
+test('Codex stays attached under a subcommand that has settings of its own', async () => {
+  const agent = await start('codex', 'resumed', (command) => [
+    ...command,
+    ...['resume', '--last', '-c', 'developer_instructions="Speak like a sailor"'],
+  ]);
+
+  const mail = await host.mail(agent.name, 'For your information');
+
+  await expect.poll(mail.status).toBe('handled');
+  for (const text of ['Speak like a sailor', 'resumed@dev']) expect(agent.turns[0]!.raw).toContain(text);
+});

@@ -1,0 +1,15 @@
+import { join } from 'node:path';
+import { defineConfig } from 'vitest/config';
+
+// Time-outs only catch hangs: a real CLI can take half a minute to start on a loaded machine.
+export default defineConfig({
+  root: join(import.meta.dirname, '..', '..'),
+  test: {
+    name: 'live',
+    include: ['test/live/**/*.test.ts'],
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 60_000, interval: 100 } },
+    maxWorkers: 2,
+  },
+});
