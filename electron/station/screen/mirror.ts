@@ -1,0 +1,163 @@
+import serializeAddon from '@xterm/addon-serialize';
+import unicodeAddon from '@xterm/addon-unicode11';
+import xterm, { type Terminal } from '@xterm/headless';
+import { readScreen, type Screen } from './screen.ts';
+import { cursorVisible, insideSequence, omittedState, unfinishedCharacter } from './xterm-internals.ts';
+
+/** Milliseconds that an open synchronized frame counts as unfinished. Longer risks less tearing, but a crash mid-frame blinds the doorbell for as long. */
+const FRAME_TIMEOUT_MS = 1000;
+/** Characters kept of a title or status. Enough to judge by; a program may send megabytes. */
+const SIGNAL_LIMIT = 500;
+/** Chunks kept of one unfinished escape sequence. Only images are longer, and no viewer draws those. */
+const UNFINISHED_LIMIT = 64;
+
+export const ENTER_ALTERNATE_SCREEN = '\x1b[?1049h';
+
+/** Each as `#rrggbb`. */
+export interface Colors {
+  foreground: string;
+  background: string;
+}
+
+export interface MirrorOptions {
+  cols: number;
+  rows: number;
+  scrollback: number;
+  /** Takes the answers to the program's terminal queries. None repeats text that the program printed. */
+  answer?: (data: string) => void;
+}
+
+/** A headless copy of one terminal: what the doorbell judges, and what a new viewer is restored from. */
+export class Mirror {
+  readonly #terminal: Terminal;
+  readonly #serializer = new serializeAddon.SerializeAddon();
+  #colors: Colors = { foreground: '#e6e6e6', background: '#121212' };
+  #title = '';
+  #status = '';
+  #unparsed = 0;
+  #frameOpenedAt = 0;
+  #unfinished: (string | Uint8Array)[] = [];
+  #disposed = false;
+
+  constructor({ cols, rows, scrollback, answer = () => {} }: MirrorOptions) {
+    this.#terminal = new xterm.Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: 'off' });
+    this.#terminal.loadAddon(new unicodeAddon.Unicode11Addon());
+    this.#terminal.loadAddon(this.#serializer);
+    this.#terminal.unicode.activeVersion = '11';
+    this.#terminal.onData(answer);
+    this.#terminal.onTitleChange((title) => (this.#title = title.slice(0, SIGNAL_LIMIT)));
+
+    const { parser } = this.#terminal;
+    parser.registerCsiHandler({ prefix: '?', final: 'h' }, (modes) => {
+      if (modes.includes(2026)) this.#frameOpenedAt = performance.now();
+      return false;
+    });
+    parser.registerOscHandler(7501, (report) => {
+      // Claude Code reports only once answered, and its `blocked` also covers menus that no profile knows.
+      if (report === '?') answer('\x1b]7501;?\x1b\\');
+      else this.#status = report.slice(0, SIGNAL_LIMIT);
+      return true;
+    });
+    for (const [code, part] of [
+      [10, 'foreground'],
+      [11, 'background'],
+    ] as const) {
+      parser.registerOscHandler(code, (request) => {
+        const channels = this.#colors[part].match(/[\da-f]{2}/gi) ?? [];
+        if (request === '?') answer(`\x1b]${code};rgb:${channels.map((hex) => hex + hex).join('/')}\x1b\\`);
+        return true;
+      });
+    }
+  }
+
+  get cols(): number {
+    return this.#terminal.cols;
+  }
+
+  get rows(): number {
+    return this.#terminal.rows;
+  }
+
+  get bracketedPaste(): boolean {
+    return this.#terminal.modes.bracketedPasteMode;
+  }
+
+  get frameOpen(): boolean {
+    return this.#terminal.modes.synchronizedOutputMode;
+  }
+
+  /** Whether the screen is whole. An abandoned frame turns steady with no further output, so ask again. */
+  get steady(): boolean {
+    if (this.#unparsed > 0) return false;
+    return !this.frameOpen || performance.now() - this.#frameOpenedAt >= FRAME_TIMEOUT_MS;
+  }
+
+  /** The colours that a program is told of when it asks, to choose a light or dark theme. */
+  setColors(colors: Colors): void {
+    this.#colors = colors;
+  }
+
+  write(data: string | Uint8Array, parsed?: () => void): void {
+    this.#unparsed++;
+    this.#terminal.write(data, () => {
+      this.#unparsed--;
+      if (!insideSequence(this.#terminal)) this.#unfinished.length = 0;
+      else if (this.#unfinished.push(data) > UNFINISHED_LIMIT) this.#unfinished.shift();
+      parsed?.();
+    });
+  }
+
+  /** Takes effect after the output already written, which was drawn for the old size. */
+  resize(cols: number, rows: number): void {
+    const apply = (): void => {
+      if (!this.#disposed) this.#terminal.resize(cols, rows);
+    };
+    if (this.#unparsed === 0) apply();
+    else this.write('', apply);
+  }
+
+  flushed(): Promise<void> {
+    return this.#unparsed === 0 ? Promise.resolve() : new Promise((resolve) => this.write('', resolve));
+  }
+
+  screen(): Screen {
+    const extra = { title: this.#title, status: this.#status, cursorVisible: cursorVisible(this.#terminal) };
+    return readScreen(this.#terminal, extra);
+  }
+
+  text(): string {
+    return this.screen().lines.join('\n').trimEnd();
+  }
+
+  /**
+   * Restores in a viewer what has been parsed so far: send it each later chunk from that chunk's `parsed` callback.
+   * If the output stopped inside an escape sequence, the snapshot ends with the start of that sequence, so the next
+   * chunk completes it in the viewer too. A string cannot end in half a UTF-8 character: where output is passed on
+   * as bytes, use `serializeBytes`.
+   */
+  serialize(options: { scrollback?: number } = {}): string {
+    const content = this.#serializer
+      .serialize(options)
+      // The addon would paint the alternate screen with whatever colours it left set on the normal one.
+      .replace(ENTER_ALTERNATE_SCREEN, `\x1b[0m${ENTER_ALTERNATE_SCREEN}`);
+    return content + omittedState(this.#terminal) + this.#unfinishedSequence();
+  }
+
+  /** `serialize` as UTF-8, ending with the first bytes of a character that the next chunk completes. */
+  serializeBytes(options: { scrollback?: number } = {}): Buffer {
+    return Buffer.concat([Buffer.from(this.serialize(options)), unfinishedCharacter(this.#terminal)]);
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    this.#terminal.dispose();
+  }
+
+  #unfinishedSequence(): string {
+    const bytes = Buffer.concat(this.#unfinished.map((chunk) => Buffer.from(chunk)));
+    const start = bytes.lastIndexOf(0x1b);
+    if (start < 0) return '';
+    // Control characters inside a sequence have already had their effect.
+    return new TextDecoder().decode(bytes.subarray(start), { stream: true }).replaceAll(/[\0-\x1a]/g, '');
+  }
+}

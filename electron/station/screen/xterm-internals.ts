@@ -1,0 +1,47 @@
+import type { Terminal } from '@xterm/headless';
+
+/** State that xterm's public interface leaves out. The mirror's tests fail if an upgrade moves any of it. */
+interface Core {
+  coreService: { isCursorHidden: boolean };
+  coreMouseService: { activeEncoding: string };
+  buffer: { scrollTop: number; scrollBottom: number };
+  _inputHandler: {
+    _parser: { currentState: number };
+    _utf8Decoder: { interim: Uint8Array };
+  };
+}
+
+function coreOf(terminal: Terminal): Core {
+  return (terminal as Terminal & { _core: Core })._core;
+}
+
+export function cursorVisible(terminal: Terminal): boolean {
+  return !coreOf(terminal).coreService.isCursorHidden;
+}
+
+export function insideSequence(terminal: Terminal): boolean {
+  return coreOf(terminal)._inputHandler._parser.currentState !== 0;
+}
+
+/** The first bytes of a UTF-8 character whose rest has not arrived. */
+export function unfinishedCharacter(terminal: Terminal): Uint8Array {
+  return coreOf(terminal)._inputHandler._utf8Decoder.interim.filter((byte) => byte !== 0);
+}
+
+/** The sequences that restore what addon-serialize omits. */
+export function omittedState(terminal: Terminal): string {
+  const { buffer, coreMouseService } = coreOf(terminal);
+  const { cursorX, cursorY } = terminal.buffer.active;
+  const hasRegion = buffer.scrollTop > 0 || buffer.scrollBottom < terminal.rows - 1;
+  const { originMode } = terminal.modes;
+  const row = cursorY - (originMode ? buffer.scrollTop : 0);
+  // Placing the cursor would cancel a pending wrap, so past the last column it is placed only if it was moved.
+  const place = hasRegion || originMode || cursorX < terminal.cols;
+  return [
+    hasRegion ? `\x1b[${buffer.scrollTop + 1};${buffer.scrollBottom + 1}r` : '',
+    place ? `\x1b[${row + 1};${cursorX + 1}H` : '',
+    cursorVisible(terminal) ? '' : '\x1b[?25l',
+    coreMouseService.activeEncoding === 'SGR' ? '\x1b[?1006h' : '',
+    coreMouseService.activeEncoding === 'SGR_PIXELS' ? '\x1b[?1016h' : '',
+  ].join('');
+}
