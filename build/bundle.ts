@@ -1,17 +1,14 @@
 /** Builds `dist/`. With `node` or `renderer` as its argument it builds only that half. */
-import { existsSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'rolldown';
-
-const root = join(import.meta.dirname, '..');
-const dist = join(root, 'dist');
+import { dist, root, sourcesRecord } from './bootstrap/layout.cjs';
 
 const entries = {
   cli: 'electron/cli/owner-entry.ts',
   'agent-cli': 'electron/cli/agent-entry.ts',
   practice: 'electron/practice/main.ts',
   main: 'electron/main/main.ts',
-  preload: 'electron/main/preload.ts',
 };
 
 async function bundleNodeSide(): Promise<void> {
@@ -30,6 +27,21 @@ async function bundleNodeSide(): Promise<void> {
       dynamicImportInCjs: false,
     },
   });
+}
+
+/** A sandboxed preload can require nothing but `electron`, so it must share no chunk. */
+async function bundlePreload(): Promise<void> {
+  await build({
+    cwd: root,
+    input: 'electron/main/preload.ts',
+    external: ['electron'],
+    output: { file: join(dist, 'preload.cjs'), format: 'cjs' },
+  });
+}
+
+function copyIcons(): void {
+  const filter = (path: string): boolean => !/\.(svg|ts)$/.test(path);
+  cpSync(join(root, 'build', 'icons'), join(dist, 'icons'), { recursive: true, filter });
 }
 
 async function bundleRenderer(): Promise<void> {
@@ -51,5 +63,9 @@ async function bundleRenderer(): Promise<void> {
 }
 
 const only = process.argv[2];
-if (only !== 'renderer') await bundleNodeSide();
+rmSync(sourcesRecord, { force: true });
+if (only !== 'renderer') {
+  await Promise.all([bundleNodeSide(), bundlePreload()]);
+  copyIcons();
+}
 if (only !== 'node') await bundleRenderer();

@@ -1,0 +1,24 @@
+// What the npm scripts call. It starts on the user's Node, with no package installed.
+const { prepareCheckout } = require('./bootstrap/checkout.cjs');
+const { root } = require('./bootstrap/layout.cjs');
+const { findNode, getNode24 } = require('./bootstrap/node-runtime.cjs');
+const { environmentFor, exitLike, fail, runAttached } = require('./bootstrap/programs.cjs');
+const { start } = require('./bootstrap/start.cjs');
+
+/** `build`, `start [ARG…]`, or `script FILE [ARG…]` for a TypeScript file that needs the build. */
+async function main() {
+  const [task, ...args] = process.argv.slice(2);
+  if (task !== 'build' && task !== 'start' && task !== 'script') {
+    throw new Error('Use one of: npm start, npm test, npm run build.');
+  }
+  let node = await findNode();
+  // Tests start .ts files in processes of their own, where a flag would not reach.
+  if (task === 'script' && node === process.execPath && !process.features.typescript) {
+    node = await getNode24();
+  }
+  await prepareCheckout(node);
+  if (task === 'start') await start(node, args);
+  if (task === 'script') exitLike(await runAttached(node, args, { cwd: root, env: environmentFor(node) }));
+}
+
+main().catch(fail);

@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { app, BrowserWindow, dialog, nativeTheme, type MessageBoxOptions } from 'electron';
+import { messageOf } from '#shared/errors.ts';
+import type { NativeCommand } from '#shared/native.ts';
+import { channels } from './channels.ts';
+import { confine, handleFromConsole } from './confinement.ts';
+import { minimumSize, readPlacement, savePlacement } from './placement.ts';
+import type { Words } from './words/words.ts';
+
+export interface ConsoleWindow {
+  /** Brings the window forward, and hands the console a command if there is one. */
+  show(command?: NativeCommand): void;
+  /** Loads the console afresh, with a new session. */
+  reload(): void;
+  isFocused(): boolean;
+  /** Resolves to the index of the chosen button. The first is the default, so it must be harmless. */
+  ask(question: Pick<MessageBoxOptions, 'message' | 'detail' | 'buttons' | 'signal'>): Promise<number>;
+  /** Closes it for good; the user's own close only hides it. */
+  close(): void;
+}
+
+interface WindowParts {
+  dist: string;
+  hostUrl(): string;
+  freshLink(): Promise<string>;
+  words(): Words;
+  onHidden(): void;
+}
+
+export function createConsoleWindow({
+  dist,
+  hostUrl,
+  freshLink,
+  words,
+  onHidden,
+}: WindowParts): ConsoleWindow {
+  const placementFile = join(app.getPath('userData'), 'window.json');
+  const { maximized, ...bounds } = readPlacement(placementFile);
+  const window = new BrowserWindow({
+    ...bounds,
+    ...minimumSize,
+    title: 'Sconsole',
+    icon: join(dist, 'icons', 'app.png'),
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#14161b' : '#ffffff',
+    webPreferences: {
+      preload: join(dist, 'preload.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      webviewTag: false,
+      // It would fetch dictionaries from the network.
+      spellcheck: false,
+    },
+  });
+  const page = window.webContents;
+  if (maximized) window.maximize();
+  confine(page, hostUrl);
+
+  handleFromConsole(page, hostUrl, channels.freshCode, async () => {
+    return new URLSearchParams(new URL(await freshLink()).hash.slice(1)).get('code');
+  });
+  handleFromConsole(page, hostUrl, channels.chooseFolder, async () => {
+    const { filePaths } = await dialog.showOpenDialog(window, {
+      properties: ['openDirectory', 'createDirectory'],
+    });
+    return filePaths[0] ?? null;
+  });
+
+  async function load(): Promise<void> {
+    const link = await freshLink();
+    // Between two links only the fragment differs, and that alone would not load the page again.
+    if (page.getURL()) await page.loadURL('about:blank');
+    await page.loadURL(link);
+  }
+
+  const view: ConsoleWindow = {
+    show(command) {
+      if (window.isDestroyed()) return;
+      if (window.isMinimized()) window.restore();
+      window.show();
+      if (command) page.send(channels.command, command);
+    },
+    reload: () => void load().catch((error: unknown) => console.error(`sconsole: ${messageOf(error)}`)),
+    isFocused: () => !window.isDestroyed() && window.isFocused(),
+    async ask(question) {
+      view.show();
+      const options = {
+        type: 'warning',
+        title: 'Sconsole',
+        defaultId: 0,
+        cancelId: 0,
+        noLink: true,
+      } as const;
+      return (await dialog.showMessageBox(window, { ...options, ...question })).response;
+    },
+    close() {
+      savePlacement(placementFile, window);
+      page.session.flushStorageData();
+      window.destroy();
+    },
+  };
+
+  window.on('close', (event) => {
+    event.preventDefault();
+    savePlacement(placementFile, window);
+    window.hide();
+    onHidden();
+  });
+  page.on('render-process-gone', (_event, { reason }) => {
+    if (reason === 'clean-exit' || window.isDestroyed()) return;
+    // Asking first keeps a page that crashes as it loads from looping.
+    const { pageCrashed, pageCrashedDetail, reload } = words();
+    void view.ask({ message: pageCrashed, detail: pageCrashedDetail, buttons: [reload] }).then(view.reload);
+  });
+  return view;
+}

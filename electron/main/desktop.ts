@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import { app, nativeTheme } from 'electron';
+import type { Call } from '#shared/api-request.ts';
+import { messageOf } from '#shared/errors.ts';
+import { connect, type Connection } from '../host/client.ts';
+import { createConsoleWindow } from './console-window.ts';
+import { askWhenHostIsGone } from './host-gone.ts';
+import { attachOrHost, type HostOptions } from './host-link.ts';
+import { watchHost } from './host-watch.ts';
+import { setApplicationMenu } from './menus.ts';
+import { createNotifier } from './notifications.ts';
+import { guardQuit } from './quit.ts';
+import { createTray } from './tray.ts';
+import { wordsFor, type Words } from './words/words.ts';
+
+/** Wires the window, menus, tray and notifications to a host, which it reaches over HTTP only. */
+export async function runDesktop(options: HostOptions): Promise<void> {
+  let link = await attachOrHost(options);
+  let words = wordsFor('auto', app.getPreferredSystemLanguages());
+  let goneQuestion: AbortController | undefined;
+  const call: Call = (key, input) => connect(link.connection)(key, input);
+  const currentWords = (): Words => words;
+
+  await applySettings();
+  const view = createConsoleWindow({
+    dist: options.dist,
+    hostUrl: () => link.connection.url,
+    freshLink: async () => (await call('POST /api/links', {})).console_url,
+    words: currentWords,
+    onHidden: () => notifier.tellOfTray(),
+  });
+  const tray = createTray(join(options.dist, 'icons'), view);
+  const notifier = createNotifier(view, currentWords);
+
+  async function applySettings(): Promise<void> {
+    const { language, theme } = await call('GET /api/settings', {});
+    words = wordsFor(language, app.getPreferredSystemLanguages());
+    nativeTheme.themeSource = theme;
+  }
+
+  // One at a time, so that a slow answer cannot overwrite a newer one.
+  let refreshing = Promise.resolve();
+  function refresh(withSettings: boolean): void {
+    refreshing = refreshing
+      .then(async () => {
+        if (withSettings) {
+          await applySettings();
+          setApplicationMenu(words, view);
+        }
+        const attention = await call('GET /api/attention', {});
+        tray.update(words, attention);
+        notifier.update(attention);
+      })
+      .catch((error: unknown) => console.error(`sconsole: ${messageOf(error)}`));
+  }
+
+  function follow(connection: Connection): void {
+    goneQuestion?.abort();
+    if (connection.token !== link.connection.token) {
+      link = { connection, close: link.close };
+      view.reload();
+    }
+    refresh(true);
+  }
+
+  function offerToHost(): void {
+    tray.update(words, []);
+    goneQuestion = new AbortController();
+    void askWhenHostIsGone(view, words, goneQuestion.signal, async () => {
+      link = await attachOrHost(options);
+      view.reload();
+    });
+  }
+
+  const stopWatching = watchHost(options.home, link.connection, {
+    connected: follow,
+    changed(topics) {
+      if (topics.includes('settings') || topics.includes('attention')) refresh(topics.includes('settings'));
+    },
+    gone: offerToHost,
+  });
+
+  guardQuit({
+    view,
+    words: currentWords,
+    async agentsAtStake() {
+      const terminals = link.close ? await call('GET /api/terminals', {}) : [];
+      return terminals.filter(({ exit }) => exit === null).length;
+    },
+    async shutDown() {
+      stopWatching();
+      view.close();
+      await link.close?.();
+    },
+  });
+  app.on('second-instance', () => view.show());
+  app.on('activate', () => view.show());
+  setApplicationMenu(words, view);
+  tray.update(words, []);
+  view.reload();
+}

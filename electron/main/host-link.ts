@@ -1,0 +1,41 @@
+import { parseArgs } from 'node:util';
+import { findRunningHost, type Connection } from '../host/client.ts';
+
+export interface HostOptions {
+  home: string;
+  dist: string;
+  port?: number;
+  owner?: string;
+}
+
+export interface HostLink {
+  connection: Connection;
+  /** Present when the host runs in this process, and so ends with it. */
+  close?: () => Promise<void>;
+}
+
+/** Reads `--port` and `--owner`, as `sconsole serve` takes them, from among Chromium's own flags. */
+export function hostFlags(args: string[]): Pick<HostOptions, 'port' | 'owner'> {
+  const options = { port: { type: 'string' }, owner: { type: 'string' } } as const;
+  const { port, owner } = parseArgs({ args, options, strict: false }).values;
+  if (port !== undefined && !(/^\d+$/.test(String(port)) && Number(port) <= 65_535)) {
+    throw new Error('--port takes a number from 0 to 65535.');
+  }
+  if (typeof owner === 'boolean') throw new Error('--owner takes a name.');
+  return { port: port === undefined ? undefined : Number(port), owner };
+}
+
+export async function attachOrHost(options: HostOptions): Promise<HostLink> {
+  const running = await findRunningHost(options.home);
+  if (running) return { connection: running };
+  // better-sqlite3 would crash the process without a word.
+  if (Number(process.versions.napi) < 10) {
+    throw new Error(
+      `This Electron’s Node (${process.versions.node}) is too old to run the host. ` +
+        'Run "sconsole serve" first, and the app will attach to it.',
+    );
+  }
+  const { startHost } = await import('../host/host.ts');
+  const host = await startHost(options);
+  return { connection: host.connection, close: () => host.close() };
+}

@@ -1,0 +1,37 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { app, dialog } from 'electron';
+import { messageOf } from '#shared/errors.ts';
+import { dataFolder } from '../host/data-folder.ts';
+import { runDesktop } from './desktop.ts';
+import { hostFlags } from './host-link.ts';
+import { wordsFor } from './words/words.ts';
+
+async function main(): Promise<void> {
+  const home = dataFolder();
+  // Electron's single-instance lock lives in this folder, so there is one app per data folder.
+  const profile = join(home, 'desktop');
+  mkdirSync(profile, { recursive: true, mode: 0o700 });
+  app.setPath('userData', profile);
+  if (!app.requestSingleInstanceLock()) return app.exit(0);
+  // Windows shows no notification from an app without an id.
+  if (process.platform === 'win32') app.setAppUserModelId('sconsole');
+  // Without a listener, Electron quits when its last window goes.
+  app.on('window-all-closed', () => {});
+  await app.whenReady();
+  await runDesktop({ home, dist: __dirname, ...hostFlags(process.argv) });
+}
+
+main().catch(async (error: unknown) => {
+  console.error(`sconsole: ${messageOf(error)}`);
+  await app.whenReady();
+  const words = wordsFor('auto', app.getPreferredSystemLanguages());
+  await dialog.showMessageBox({
+    type: 'error',
+    title: 'Sconsole',
+    message: words.cannotStart,
+    detail: messageOf(error),
+    buttons: [words.quit],
+  });
+  app.exit(1);
+});

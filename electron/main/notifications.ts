@@ -1,0 +1,60 @@
+import { Notification } from 'electron';
+import type { AttentionItem } from '#shared/contracts/host.ts';
+import type { NativeCommand } from '#shared/native.ts';
+import type { ConsoleWindow } from './console-window.ts';
+import type { Words } from './words/words.ts';
+
+/** More new items than this at once make one notification, and not a pile of them. */
+const burst = 3;
+
+interface Notifier {
+  /** Announces each item once, and withdraws the notifications whose cause has gone. */
+  update(attention: AttentionItem[]): void;
+  /** Says, the first time that the window is closed, where the app went. */
+  tellOfTray(): void;
+}
+
+export function createNotifier(view: ConsoleWindow, words: () => Words): Notifier {
+  // A notification that nothing refers to is collected, and its click with it.
+  const announced = new Map<string, Notification | undefined>();
+  let trayHint: Notification | undefined;
+
+  function notify(title: string, body: string, command?: NativeCommand): Notification | undefined {
+    if (!Notification.isSupported()) return undefined;
+    const notification = new Notification({ title, body });
+    notification.on('click', () => view.show(command));
+    notification.show();
+    return notification;
+  }
+
+  function announce(fresh: AttentionItem[]): void {
+    if (fresh.length > burst) {
+      const summary = notify('Sconsole', words().needYou(fresh.length));
+      for (const { id } of fresh) announced.set(id, summary);
+      return;
+    }
+    for (const { id, agent, kind, instance_id } of fresh) {
+      announced.set(
+        id,
+        notify(agent, words().attention[kind], { type: 'show-agent', instanceId: instance_id }),
+      );
+    }
+  }
+
+  return {
+    update(attention) {
+      for (const [id, notification] of announced) {
+        if (attention.some((item) => item.id === id)) continue;
+        announced.delete(id);
+        if (![...announced.values()].includes(notification)) notification?.close();
+      }
+      const fresh = attention.filter(({ id }) => !announced.has(id));
+      for (const { id } of fresh) announced.set(id, undefined);
+      // A console in front of the user already shows them.
+      if (!view.isFocused()) announce(fresh);
+    },
+    tellOfTray() {
+      if (process.platform !== 'darwin') trayHint ??= notify(words().inTray, words().inTrayDetail);
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { app } from 'electron';
+import { messageOf } from '#shared/errors.ts';
+import type { ConsoleWindow } from './console-window.ts';
+import type { Words } from './words/words.ts';
+
+interface QuitParts {
+  view: ConsoleWindow;
+  words(): Words;
+  /** How many agents would stop with the app. */
+  agentsAtStake(): Promise<number>;
+  shutDown(): Promise<void>;
+}
+
+/** Asks before a quit that would stop agents, and closes the host before the process ends. */
+export function guardQuit({ view, words, agentsAtStake, shutDown }: QuitParts): void {
+  let asking = false;
+  let leaving = false;
+
+  async function leave(): Promise<void> {
+    if (leaving) return;
+    leaving = true;
+    try {
+      await shutDown();
+      app.exit(0);
+    } catch (error) {
+      console.error(`sconsole: ${messageOf(error)}`);
+      app.exit(1);
+    }
+  }
+
+  async function confirmed(): Promise<boolean> {
+    // A host that cannot answer must not make the app impossible to quit.
+    const running = await agentsAtStake().catch(() => 0);
+    if (running === 0) return true;
+    const { quitQuestion, quitDetail, cancel, stopAndQuit } = words();
+    const buttons = [cancel, stopAndQuit];
+    return (await view.ask({ message: quitQuestion(running), detail: quitDetail, buttons })) === 1;
+  }
+
+  async function askThenLeave(): Promise<void> {
+    asking = true;
+    const agreed = await confirmed().finally(() => (asking = false));
+    if (agreed) await leave();
+  }
+
+  app.on('before-quit', (event) => {
+    event.preventDefault();
+    if (!asking && !leaving) void askThenLeave();
+  });
+  // Whoever sends a signal is not at the window to answer a question.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void leave());
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { app, Menu, Tray } from 'electron';
+import type { AttentionItem } from '#shared/contracts/host.ts';
+import type { ConsoleWindow } from './console-window.ts';
+import type { Words } from './words/words.ts';
+
+/** Items that the tray's menu lists. More would run off a small screen; the console shows them all. */
+const listedItems = 8;
+
+interface ConsoleTray {
+  update(words: Words, attention: AttentionItem[]): void;
+}
+
+export function createTray(icons: string, view: ConsoleWindow): ConsoleTray {
+  // macOS tints an image whose name ends in "Template" to suit its menu bar.
+  const icon = (name: string): string =>
+    join(icons, `${name}${process.platform === 'darwin' ? 'Template' : ''}.png`);
+  const tray = new Tray(icon('tray'));
+  // On macOS a click opens the menu.
+  if (process.platform !== 'darwin') tray.on('click', () => view.show());
+
+  return {
+    update(words, attention) {
+      const count = attention.length;
+      tray.setImage(icon(count > 0 ? 'tray-attention' : 'tray'));
+      tray.setToolTip(count > 0 ? `Sconsole: ${words.needYou(count)}` : 'Sconsole');
+      app.setBadgeCount(count);
+      const items = attention.slice(0, listedItems).map(({ agent, kind, instance_id }) => ({
+        label: `${agent}: ${words.attention[kind]}`,
+        click: () => view.show({ type: 'show-agent', instanceId: instance_id }),
+      }));
+      tray.setContextMenu(
+        Menu.buildFromTemplate([
+          { label: words.open, click: () => view.show() },
+          { label: words.newAgent, click: () => view.show({ type: 'new-agent' }) },
+          { type: 'separator' },
+          ...(count > 0 ? items : [{ label: words.nothingNeedsYou, enabled: false }]),
+          { type: 'separator' },
+          { label: words.quit, click: () => app.quit() },
+        ]),
+      );
+    },
+  };
+}
