@@ -2,6 +2,12 @@ const { join } = require('node:path');
 
 const root = join(__dirname, '..', '..');
 const dist = join(root, 'dist');
+const bin = join(root, 'build', 'sconsole.cjs');
+const cli = join(dist, 'cli.cjs');
+/** Names the Node that made the build, for a bin that is run with another HOME or no network. */
+const nodeRecord = join(dist, '.node-path');
+/** The fingerprint of the sources, written when a whole build has succeeded. */
+const sourcesRecord = join(dist, '.sources');
 
 /**
  * better-sqlite3 needs Node-API 10 and crashes the process without it. Node has it from 22.14 and 23.6.
@@ -11,14 +17,4 @@ function runsSconsole({ node, napi }) {
   return Number.parseInt(node) >= 22 && Number(napi) >= 10;
 }
 
-module.exports = {
-  root,
-  dist,
-  bin: join(root, 'build', 'sconsole.cjs'),
-  cli: join(dist, 'cli.cjs'),
-  /** Names the Node that made the build, for a bin that is run with another HOME or no network. */
-  nodeRecord: join(dist, '.node-path'),
-  /** The fingerprint of the sources, written when a whole build has succeeded. */
-  sourcesRecord: join(dist, '.sources'),
-  runsSconsole,
-};
+module.exports = { bin, cli, dist, nodeRecord, root, runsSconsole, sourcesRecord };
