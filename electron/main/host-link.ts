@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { messageOf } from '#shared/errors.ts';
 import { findRunningHost, type Connection } from '../host/client.ts';
 
 export interface HostOptions {
@@ -35,7 +36,9 @@ export async function attachOrHost(options: HostOptions): Promise<HostLink> {
         'Run "sconsole serve" first, and the app will attach to it.',
     );
   }
-  const { startHost } = await import('../host/host.ts');
+  const { startHost } = await import('../host/host.ts').catch((error: unknown) => {
+    throw new Error(`The host could not be loaded: ${messageOf(error)}`, { cause: error });
+  });
   const host = await startHost(options);
   return { connection: host.connection, close: () => host.close() };
 }
