@@ -1,0 +1,25 @@
+import type { EventEmitter } from 'node:events';
+import type { Settings } from '#shared/settings.ts';
+import type { Directory } from './identity/directory.ts';
+import type { Tokens } from './identity/tokens.ts';
+import type { Store } from './storage/store.ts';
+
+export interface HubEvents {
+  /** Owners, machines or agents changed. */
+  directory: [];
+  /** The inboxes or doorbell numbers of these parties changed. */
+  mail: [partyIds: number[]];
+  /** A human did something for this agent, which shows that its rings are not an unwatched loop. */
+  attended: [agentId: number];
+}
+
+/** What the hub's use cases work on. They are plain functions that take it as their first argument. */
+export interface Hub {
+  store: Store;
+  directory: Directory;
+  tokens: Tokens;
+  events: EventEmitter<HubEvents>;
+  settings(): Settings;
+  /** Stamps a delivery. Call it inside a write, so that numbers rise in commit order. */
+  nextWake(): number;
+}

@@ -1,0 +1,108 @@
+import type { Change } from '../storage/store.ts';
+import type { Database } from '../storage/tables.ts';
+import type { Machine, Party } from './party.ts';
+
+interface Listing {
+  parties: Map<number, Party>;
+  machine: Machine;
+  human: Party;
+  bot: Party;
+}
+
+/** Who exists, held in memory: it is small, changes rarely and is consulted on every request. */
+export class Directory {
+  #listing: Listing;
+  readonly #changed: () => void;
+
+  private constructor(listing: Listing, changed: () => void) {
+    this.#listing = listing;
+    this.#changed = changed;
+  }
+
+  static async load(db: Database, changed: () => void): Promise<Directory> {
+    return new Directory(await readListing(db), changed);
+  }
+
+  /** This machine. */
+  get machine(): Machine {
+    return this.#listing.machine;
+  }
+
+  get human(): Party {
+    return this.#listing.human;
+  }
+
+  get bot(): Party {
+    return this.#listing.bot;
+  }
+
+  find(id: number): Party | undefined {
+    return this.#listing.parties.get(id);
+  }
+
+  /** For an id that a stored row refers to: parties are retired, never deleted. */
+  get(id: number): Party {
+    const party = this.find(id);
+    if (!party) throw new Error(`The directory has no party ${id}.`);
+    return party;
+  }
+
+  active(): Party[] {
+    return [...this.#listing.parties.values()].filter((party) => !party.retired);
+  }
+
+  agents(): Party[] {
+    return this.active().filter((party) => party.kind === 'agent');
+  }
+
+  /** Call after writing to owners, machines or parties. */
+  async refresh(change: Change): Promise<void> {
+    const listing = await readListing(change.db);
+    change.afterCommit(() => {
+      this.#listing = listing;
+      this.#changed();
+    });
+  }
+}
+
+async function readListing(db: Database): Promise<Listing> {
+  const machineRows = await db
+    .selectFrom('machines')
+    .innerJoin('owners', 'owners.id', 'machines.owner_id')
+    .selectAll('machines')
+    .select('owners.name as owner_name')
+    .execute();
+  const machines = new Map<string, Machine>(
+    machineRows.map((row) => [
+      row.id,
+      {
+        id: row.id,
+        name: row.name,
+        owner: { id: row.owner_id, name: row.owner_name },
+        local: row.is_local === 1,
+        coordinatorId: row.coordinator_id,
+      },
+    ]),
+  );
+  const parties = new Map<number, Party>();
+  for (const row of await db.selectFrom('parties').selectAll().orderBy('registered_at').execute()) {
+    const machine = machines.get(row.machine_id);
+    if (!machine) continue;
+    parties.set(row.id, {
+      id: row.id,
+      kind: row.kind,
+      name: row.kind === 'human' ? machine.owner.name : row.name,
+      address: `${row.kind === 'human' ? '' : row.name}@${machine.owner.name}`,
+      project: row.project,
+      modelName: row.model_name,
+      registeredAt: row.registered_at,
+      retired: row.retired_at !== null,
+      machine,
+    });
+  }
+  const local = [...parties.values()].filter((party) => party.machine.local);
+  const human = local.find((party) => party.kind === 'human');
+  const bot = local.find((party) => party.kind === 'bot');
+  if (!human || !bot) throw new Error('The database names no owner for this machine.');
+  return { parties, machine: human.machine, human, bot };
+}

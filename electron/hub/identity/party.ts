@@ -1,0 +1,33 @@
+import type { PartyKind } from '#shared/contracts/mail.ts';
+
+export interface Owner {
+  id: string;
+  name: string;
+}
+
+export interface Machine {
+  id: string;
+  name: string;
+  owner: Owner;
+  local: boolean;
+  coordinatorId: number | null;
+}
+
+/** Whoever can send or receive mail. */
+export interface Party {
+  id: number;
+  kind: PartyKind;
+  name: string;
+  /** `name@owner`, or `@owner` for the human. */
+  address: string;
+  project: string;
+  modelName: string;
+  registeredAt: number;
+  retired: boolean;
+  machine: Machine;
+}
+
+/** Names compare equal whatever their letter case or Unicode width. */
+export function nameKey(name: string): string {
+  return name.normalize('NFKC').toUpperCase().toLowerCase();
+}

@@ -1,0 +1,96 @@
+import { randomUUID } from 'node:crypto';
+import type { Insertable } from 'kysely';
+import type { MessageKind } from '#shared/contracts/mail.ts';
+import type { Hub } from '../hub.ts';
+import type { Party } from '../identity/party.ts';
+import type { Change } from '../storage/store.ts';
+import type { Channel, Tables } from '../storage/tables.ts';
+
+/** A message that has passed every check and is about to be stored. */
+export interface Letter {
+  id: string;
+  kind: MessageKind;
+  sender: Party;
+  recipient: Party;
+  originOwnerId: string;
+  channel: Channel;
+  thread: string;
+  replyTo: string | null;
+  subject: string | null;
+  content: string;
+  ring: boolean;
+  key: string | null;
+  createdAt: number;
+}
+
+export function newMessageId(): string {
+  // The ends of a UUID are wholly random, and Node draws UUIDs from a buffer, which is quicker.
+  const uuid = randomUUID();
+  return `msg_${Math.floor(Date.now() / 1000)}_${uuid.slice(0, 8)}${uuid.slice(-8)}`;
+}
+
+/** The one place where mail enters the hub. */
+export async function deliver(hub: Hub, change: Change, letters: Letter[]): Promise<void> {
+  if (letters.length === 0) return;
+  const stored = await change.db.insertInto('messages').values(letters.map(messageRow)).returning(['id', 'seq']).execute();
+  const seqOf = new Map(stored.map(({ id, seq }) => [id, seq]));
+  const deliveries = letters.map((letter) => deliveryRow(hub, letter, seqOf.get(letter.id) as number));
+  await change.db.insertInto('deliveries').values(deliveries).execute();
+
+  const members = letters.flatMap(({ id, thread, sender, recipient }) =>
+    [sender, recipient].map((party) => ({ party_id: party.id, thread, last_seq: seqOf.get(id) as number })),
+  );
+  await change.db
+    .insertInto('thread_members')
+    .values(members)
+    .onConflict((conflict) =>
+      conflict.columns(['thread', 'party_id']).doUpdateSet((eb) => ({ last_seq: eb.ref('excluded.last_seq') })),
+    )
+    .execute();
+
+  change.afterCommit(() => {
+    for (const { sender, recipient } of letters) {
+      if (sender.kind === 'human' && sender.machine.local) hub.events.emit('attended', recipient.id);
+    }
+    const touched = deliveries.flatMap(({ recipient_id, bell_id }) => [recipient_id, bell_id ?? recipient_id]);
+    hub.events.emit('mail', [...new Set(touched)]);
+  });
+}
+
+/** Whose doorbell announces a letter. With a coordinator, other agents' mail rings only the coordinator. */
+export function bellFor(hub: Hub, { sender, recipient, ring }: Pick<Letter, 'sender' | 'recipient' | 'ring'>): number | null {
+  if (!ring || recipient.kind !== 'agent' || !recipient.machine.local) return null;
+  const { coordinatorId } = hub.directory.machine;
+  const direct = sender.kind !== 'agent' || sender.id === coordinatorId;
+  return direct ? recipient.id : (coordinatorId ?? recipient.id);
+}
+
+function messageRow(letter: Letter): Insertable<Tables['messages']> {
+  return {
+    id: letter.id,
+    kind: letter.kind,
+    sender_id: letter.sender.id,
+    origin_owner_id: letter.originOwnerId,
+    channel: letter.channel,
+    thread: letter.thread,
+    reply_to: letter.replyTo,
+    subject: letter.subject,
+    content: letter.content,
+    ring: letter.ring ? 1 : 0,
+    idempotency_key: letter.key,
+    created_at: letter.createdAt,
+  };
+}
+
+function deliveryRow(hub: Hub, letter: Letter, messageSeq: number): Insertable<Tables['deliveries']> {
+  const bellId = bellFor(hub, letter);
+  return {
+    message_seq: messageSeq,
+    recipient_id: letter.recipient.id,
+    state: 'delivered',
+    approval: 'none',
+    bell_id: bellId,
+    wake: bellId === null ? null : hub.nextWake(),
+    arrived_at: Date.now(),
+  };
+}

@@ -1,0 +1,111 @@
+import { on } from 'node:events';
+import type { InboxPage, Message } from '#shared/contracts/mail.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { pageOf, type PageRequest } from '../../storage/page.ts';
+import type { Hub } from '../hub.ts';
+import type { Party } from '../identity/party.ts';
+import type { Change } from '../storage/store.ts';
+import { waitingForDispatch } from './bells.ts';
+import { findMail, presentMail, selectMail, type MailRow } from './messages.ts';
+
+const unseenStates = ['delivered', 'rung'] as const;
+
+export interface Unread {
+  count: number;
+  /** When the oldest of them arrived. */
+  since: number;
+}
+
+export async function listInbox(hub: Hub, reader: Party, page: PageRequest, only?: 'unseen'): Promise<InboxPage> {
+  const found = await selectMail(hub.store.db)
+    .where('recipient_id', '=', reader.id)
+    .where('handled_at', 'is', null)
+    .where('deliveries.seq', '>', Number(page.after ?? 0))
+    .$if(only === 'unseen', (query) => query.where('state', 'in', unseenStates))
+    .orderBy('deliveries.seq')
+    .limit(page.limit + 1)
+    .execute();
+  const { rows, next } = pageOf(found, page.limit, (row) => row.delivery_seq);
+  const messages = await show(hub, reader, rows);
+  if (reader.id !== hub.directory.machine.coordinatorId) return { messages, next };
+  return { messages, next, waiting: await waitingForDispatch(hub, reader) };
+}
+
+/** The inbox as soon as it holds something, or as it is when `signal` ends the wait. */
+export async function waitForMail(hub: Hub, reader: Party, signal: AbortSignal, only?: 'unseen'): Promise<InboxPage> {
+  // Listening starts before the first look, so that mail in between is not missed.
+  const changes = signal.aborted ? undefined : (on(hub.events, 'mail', { signal }) as AsyncIterator<[number[]]>);
+  const concernsReader = async (): Promise<boolean> => {
+    for (;;) {
+      const change = await changes?.next().catch(() => undefined);
+      if (!change || change.done) return false;
+      if (change.value[0].includes(reader.id)) return true;
+    }
+  };
+  try {
+    for (;;) {
+      const page = await listInbox(hub, reader, { limit: 100 }, only);
+      const toDispatch = only !== 'unseen' && (page.waiting?.length ?? 0) > 0;
+      if (page.messages.length > 0 || toDispatch || !(await concernsReader())) return page;
+    }
+  } finally {
+    await changes?.return?.();
+  }
+}
+
+export async function readMail(hub: Hub, reader: Party, id: string): Promise<Message> {
+  const [message] = await show(hub, reader, [await findMail(hub.store.db, reader, id)]);
+  return message as Message;
+}
+
+export async function acknowledge(hub: Hub, reader: Party, id: string): Promise<void> {
+  await hub.store.write(async (change) => {
+    const row = await findMail(change.db, reader, id);
+    if (row.recipient_id !== reader.id) {
+      throw new SconsoleError('forbidden', `${id} was not sent to ${reader.address}.`, {
+        remedy: 'Only its recipient can mark a message handled.',
+      });
+    }
+    await markHandled(hub, change, row);
+  });
+}
+
+export async function markHandled(hub: Hub, change: Change, row: MailRow): Promise<void> {
+  if (row.handled_at !== null) return;
+  await change.db
+    .updateTable('deliveries')
+    .set({ state: 'handled', handled_at: Date.now() })
+    .where('seq', '=', row.delivery_seq)
+    .execute();
+  change.afterCommit(() => hub.events.emit('mail', [row.recipient_id, row.bell_id ?? row.recipient_id]));
+}
+
+/** Unhandled mail by recipient: for one party, or for all. */
+export async function countUnread(hub: Hub, party?: Party): Promise<Map<number, Unread>> {
+  const rows = await hub.store.db
+    .selectFrom('deliveries')
+    .select((eb) => ['recipient_id', eb.fn.countAll<number>().as('count'), eb.fn.min<number>('arrived_at').as('since')])
+    .where('handled_at', 'is', null)
+    .$if(party !== undefined, (query) => query.where('recipient_id', '=', party?.id ?? 0))
+    .groupBy('recipient_id')
+    .execute();
+  return new Map(rows.map(({ recipient_id, count, since }) => [recipient_id, { count, since }]));
+}
+
+/** Showing mail to its recipient makes it `seen`, which leaves it unread. */
+async function show(hub: Hub, reader: Party, rows: MailRow[]): Promise<Message[]> {
+  const fresh = rows.filter((row) => row.recipient_id === reader.id && unseenStates.some((state) => state === row.state));
+  if (fresh.length > 0) {
+    await hub.store.write(async (change) => {
+      await change.db
+        .updateTable('deliveries')
+        .set({ state: 'seen' })
+        .where('seq', 'in', fresh.map((row) => row.delivery_seq))
+        .where('state', 'in', unseenStates)
+        .execute();
+      change.afterCommit(() => hub.events.emit('mail', [reader.id]));
+    });
+    for (const row of fresh) row.state = 'seen';
+  }
+  return rows.map((row) => presentMail(hub, row));
+}

@@ -1,0 +1,78 @@
+import { sql } from 'kysely';
+import type { Message, ThreadSummary } from '#shared/contracts/mail.ts';
+import { pageOf, type PageRequest } from '../../storage/page.ts';
+import type { Hub } from '../hub.ts';
+import type { Party } from '../identity/party.ts';
+import { presentMail, selectVisibleMail, type MailRow } from './messages.ts';
+
+export interface MessagePage {
+  messages: Message[];
+  next: string | null;
+}
+
+/** In characters: a line or two of the console's list. */
+const previewLength = 160;
+
+export async function listThreads(hub: Hub, party: Party, page: PageRequest): Promise<{ threads: ThreadSummary[]; next: string | null }> {
+  const found = await hub.store.db
+    .selectFrom('thread_members as member')
+    .innerJoin('messages as last', 'last.seq', 'member.last_seq')
+    .select(['member.thread', 'member.last_seq', 'last.subject', 'last.sender_id', 'last.created_at'])
+    .select((eb) => [
+      sql<string>`substr(last.content, 1, ${previewLength})`.as('preview'),
+      eb.selectFrom('deliveries').select('recipient_id').whereRef('message_seq', '=', 'last.seq').limit(1).as('recipient_id'),
+      eb.selectFrom('messages').select(eb.fn.countAll<number>().as('count')).whereRef('thread', '=', 'member.thread').as('count'),
+      eb
+        .selectFrom('messages')
+        .innerJoin('deliveries', 'deliveries.message_seq', 'messages.seq')
+        .select(eb.fn.countAll<number>().as('unread'))
+        .whereRef('messages.thread', '=', 'member.thread')
+        .where('recipient_id', '=', party.id)
+        .where('handled_at', 'is', null)
+        .as('unread'),
+    ])
+    .where('member.party_id', '=', party.id)
+    .where('member.last_seq', '<', before(page))
+    .orderBy('member.last_seq', 'desc')
+    .limit(page.limit + 1)
+    .execute();
+  const { rows, next } = pageOf(found, page.limit, (row) => row.last_seq);
+  const threads = rows.map((row) => ({
+    id: row.thread,
+    subject: row.subject,
+    preview: row.preview,
+    with: hub.directory.get(row.sender_id === party.id ? (row.recipient_id ?? party.id) : row.sender_id).address,
+    count: row.count ?? 0,
+    unread: row.unread ?? 0,
+    updated_at: new Date(row.created_at).toISOString(),
+  }));
+  return { threads, next };
+}
+
+export async function readThread(hub: Hub, reader: Party, thread: string, page: PageRequest): Promise<MessagePage> {
+  const found = await latestFirst(hub, reader, page).where('thread', '=', thread).execute();
+  return messagePage(hub, found, page);
+}
+
+export async function searchMail(hub: Hub, reader: Party, text: string, page: PageRequest): Promise<MessagePage> {
+  const found = await latestFirst(hub, reader, page)
+    .where(sql<number>`instr(lower(coalesce(subject, '') || ' ' || content), lower(${text}))`, '>', 0)
+    .execute();
+  return messagePage(hub, found, page);
+}
+
+function before({ after }: PageRequest): number {
+  return after === undefined ? Number.MAX_SAFE_INTEGER : Number(after);
+}
+
+function latestFirst(hub: Hub, reader: Party, page: PageRequest): ReturnType<typeof selectVisibleMail> {
+  return selectVisibleMail(hub.store.db, reader)
+    .where('messages.seq', '<', before(page))
+    .orderBy('messages.seq', 'desc')
+    .limit(page.limit + 1);
+}
+
+function messagePage(hub: Hub, found: MailRow[], page: PageRequest): MessagePage {
+  const { rows, next } = pageOf(found, page.limit, (row) => row.seq);
+  return { messages: rows.map((row) => presentMail(hub, row)), next };
+}

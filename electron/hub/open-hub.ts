@@ -1,0 +1,42 @@
+import { EventEmitter } from 'node:events';
+import type { Settings } from '#shared/settings.ts';
+import type { Hub, HubEvents } from './hub.ts';
+import { Directory } from './identity/directory.ts';
+import { ensureOwner } from './identity/registry.ts';
+import { Tokens } from './identity/tokens.ts';
+import { openHubDatabase } from './storage/open.ts';
+import { createStore } from './storage/store.ts';
+
+export interface HubOptions {
+  path: string;
+  /** Used only when the database is new. */
+  ownerName: string;
+  settings(): Settings;
+}
+
+export async function openHub({ path, ownerName, settings }: HubOptions): Promise<Hub> {
+  const store = createStore(await openHubDatabase(path));
+  try {
+    await ensureOwner(store, ownerName);
+    // Every agent that waits for mail listens, so there is no sensible bound.
+    const events = new EventEmitter<HubEvents>().setMaxListeners(0);
+    // Doorbells compare numbers only among unhandled mail, and only for the life of a terminal.
+    const { highest } = await store.db
+      .selectFrom('deliveries')
+      .select((eb) => eb.fn.max('wake').as('highest'))
+      .where('handled_at', 'is', null)
+      .executeTakeFirstOrThrow();
+    let wake = highest ?? 0;
+    return {
+      store,
+      directory: await Directory.load(store.db, () => events.emit('directory')),
+      tokens: await Tokens.load(store.db),
+      events,
+      settings,
+      nextWake: () => ++wake,
+    };
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}

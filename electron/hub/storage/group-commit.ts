@@ -1,0 +1,32 @@
+import type { Change, Store } from './store.ts';
+
+/** Stores a batch in one change, and gives for each item its result or the error that refuses it alone. */
+export type BatchWriter<Item, Result> = (change: Change, items: Item[]) => Promise<(Result | Error)[]>;
+
+/** Keeps a multi-row insert well below SQLite's limit on parameters. */
+const largestBatch = 256;
+
+/** Lets writes that arrive together share one commit, since the wait for the disk is most of their cost. */
+export function groupCommit<Item, Result>(
+  store: Store,
+  writeBatch: BatchWriter<Item, Result>,
+): (item: Item) => Promise<Result> {
+  const waiting: { item: Item; settle: (outcome: Result | Error) => void }[] = [];
+
+  async function flush(): Promise<void> {
+    const batch = waiting.splice(0, largestBatch);
+    if (waiting.length > 0) setImmediate(() => void flush());
+    try {
+      const outcomes = await store.write((change) => writeBatch(change, batch.map(({ item }) => item)));
+      outcomes.forEach((outcome, index) => batch[index]?.settle(outcome));
+    } catch (error) {
+      for (const { settle } of batch) settle(error as Error);
+    }
+  }
+
+  return (item) =>
+    new Promise((resolve, reject) => {
+      const settle = (outcome: Result | Error): void => (outcome instanceof Error ? reject(outcome) : resolve(outcome));
+      if (waiting.push({ item, settle }) === 1) setImmediate(() => void flush());
+    });
+}

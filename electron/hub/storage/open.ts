@@ -1,0 +1,51 @@
+import type Sqlite from 'better-sqlite3';
+import { Kysely, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
+import { checkDatabase, openDatabase, schemaVersion } from '../../storage/sqlite.ts';
+import { createMail } from './migrations/001-mail.ts';
+import type { Database, Tables } from './tables.ts';
+
+/** Append only: a database's format number is how many of these it has had. */
+const migrations = [createMail];
+
+/** Enough for every query shape, batch sizes included. */
+const statementCacheSize = 500;
+
+export function checkHubDatabase(path: string): void {
+  checkDatabase(path, migrations.length);
+}
+
+export async function openHubDatabase(path: string): Promise<Database> {
+  checkHubDatabase(path);
+  const sqlite = openDatabase(path, 'FULL');
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withStatementCache(sqlite) }) });
+  try {
+    for (const [index, migrate] of migrations.entries()) {
+      if (index < schemaVersion(sqlite)) continue;
+      await db.transaction().execute(async (trx) => {
+        await migrate(trx as unknown as Kysely<unknown>);
+        await sql`pragma user_version = ${sql.lit(index + 1)}`.execute(trx);
+      });
+    }
+  } catch (error) {
+    await db.destroy();
+    throw error;
+  }
+  return db;
+}
+
+/** Kysely prepares each query anew, which costs more than running most of ours. */
+function withStatementCache(sqlite: Sqlite.Database): SqliteDatabase {
+  const statements = new Map<string, Sqlite.Statement>();
+  return {
+    close: () => void sqlite.close(),
+    get inTransaction() {
+      return sqlite.inTransaction;
+    },
+    prepare(text) {
+      if (statements.size >= statementCacheSize) statements.clear();
+      const statement = statements.get(text) ?? sqlite.prepare(text);
+      statements.set(text, statement);
+      return statement;
+    },
+  };
+}
