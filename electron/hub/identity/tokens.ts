@@ -11,6 +11,8 @@ export interface Token {
   createdAt: number;
 }
 
+export const agentRights: readonly Right[] = ['send', 'read', 'upload'];
+
 /** The prefix lets secret scanners, and people, recognise one that has leaked. */
 export function newSecret(): string {
   return `sc_${randomBytes(24).toString('hex')}`;

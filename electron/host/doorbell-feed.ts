@@ -1,0 +1,55 @@
+import { markRung, mailSignal } from '../hub/mail/bells.ts';
+import type { Parts } from './parts.ts';
+
+/** In ms. Pushes do the work; the sweep is there in case one is ever missed. */
+const sweepEvery = 60_000;
+/** In ms. A flood of mail to one agent is counted this often, not once for each message. */
+const countEvery = 50;
+
+/** The only path between hub and station: numbers go one way, confirmed rings the other. Returns its stop. */
+export function feedDoorbells({ hub, station, changes, logger }: Parts): () => void {
+  /** Agents that were counted just now, and whether more has changed since. */
+  const resting = new Map<number, { stale: boolean }>();
+  let stopped = false;
+
+  const report = (error: unknown): void => {
+    if (!stopped) logger.error({ err: error }, 'The doorbell failed; the mail is untouched.');
+  };
+
+  function feed(agentId: number, how: 'mail' | 'sweep'): void {
+    const bell = station.running(agentId)?.bell;
+    if (bell && !stopped) mailSignal(hub, agentId).then((signal) => bell[how](signal), report);
+  }
+
+  function push(agentId: number): void {
+    if (!station.running(agentId)) return;
+    const rest = resting.get(agentId) ?? { stale: false };
+    if (resting.has(agentId)) {
+      rest.stale = true;
+      return;
+    }
+    resting.set(agentId, rest);
+    feed(agentId, 'mail');
+    setTimeout(() => {
+      resting.delete(agentId);
+      if (rest.stale) push(agentId);
+    }, countEvery).unref();
+  }
+
+  hub.events.on('mail', (agentIds) => agentIds.forEach(push));
+  hub.events.on('attended', (agentId) => station.running(agentId)?.bell.humanActed());
+  station.on('started', push);
+  station.on('rung', (agentId, highest) => void markRung(hub, agentId, highest).catch(report));
+  station.on('fault', report);
+
+  const sweeper = setInterval(() => {
+    for (const { agentId } of station.terminals()) feed(agentId, 'sweep');
+    // Some alarms and presences come about by time alone.
+    changes.announce('attention', 'agents');
+  }, sweepEvery);
+
+  return () => {
+    stopped = true;
+    clearInterval(sweeper);
+  };
+}

@@ -1,0 +1,146 @@
+import { rmSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import type { FastifyInstance } from 'fastify';
+import { partyName } from '#shared/contracts/agents.ts';
+import { codeOf, SconsoleError } from '#shared/errors.ts';
+import { describeIssues } from '#shared/validation.ts';
+import { createSend } from '../hub/mail/send.ts';
+import { openHub } from '../hub/open-hub.ts';
+import { checkStationDatabase } from '../station/station-database.ts';
+import { Station, stationDatabasePath } from '../station/station.ts';
+import { writeFileAtomically } from '../storage/atomic-file.ts';
+import { Access } from './access.ts';
+import { Changes } from './changes.ts';
+import type { Connection } from './client.ts';
+import { hostRecordPath, type HostRecord } from './data-folder.ts';
+import { feedDoorbells } from './doorbell-feed.ts';
+import { createServer } from './http/server.ts';
+import { lockDataFolder } from './lock.ts';
+import { openLog } from './logger.ts';
+import type { Parts } from './parts.ts';
+import { Presences } from './presences.ts';
+import { agentHandlers } from './routes/agents.ts';
+import { doorbellHandlers } from './routes/doorbell.ts';
+import { hostHandlers } from './routes/host.ts';
+import { mailHandlers } from './routes/mail.ts';
+import { terminalHandlers } from './routes/terminals.ts';
+import { SettingsFile } from './settings-file.ts';
+import { version } from './version.ts';
+
+export interface HostOptions {
+  /** The data folder. */
+  home: string;
+  /** The folder of the built bundles. */
+  dist: string;
+  /** 0 takes any free port. By default the `port` setting. */
+  port?: number | undefined;
+  /** Names the owner of a new data folder. By default the OS user. */
+  owner?: string | undefined;
+}
+
+export interface Host {
+  url: string;
+  /** With the owner's key. */
+  connection: Connection;
+  /** Stops every agent, then the host. */
+  close(): Promise<void>;
+}
+
+type Undo = () => unknown;
+
+/** Runs everything but the window. The desktop app and `sconsole serve` both call it. */
+export async function startHost(options: HostOptions): Promise<Host> {
+  const undo: Undo[] = [];
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => (closing ??= unwind(undo));
+  try {
+    const connection = await assemble(options, (step) => undo.push(step));
+    return { url: connection.url, connection, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function assemble({ home, dist, port, owner }: HostOptions, onClose: (step: Undo) => void): Promise<Connection> {
+  const ownerName = checkOwnerName(owner);
+  onClose(lockDataFolder(home));
+  const settings = new SettingsFile(home);
+  const wantedPort = port ?? settings.current.port;
+  // Before the hub migrates, so that a folder from a later release is refused with neither database touched.
+  checkStationDatabase(stationDatabasePath(home));
+
+  const hub = await openHub({ path: join(home, 'hub.db'), ownerName, settings: () => settings.current });
+  onClose(() => hub.store.close());
+  const { logger, close: closeLog } = openLog(home);
+  onClose(closeLog);
+  const station = new Station({ home, dist, settings: () => settings.current });
+  onClose(() => station.shutDown());
+
+  const changes = new Changes();
+  hub.events.on('directory', () => changes.announce('agents', 'doorbell', 'attention', 'mail'));
+  hub.events.on('mail', () => changes.announce('mail', 'agents', 'attention'));
+  station.on('changed', () => changes.announce('agents', 'terminals', 'doorbell', 'attention'));
+  station.on('logged', () => changes.announce('doorbell'));
+
+  let url = '';
+  const access = new Access(hub);
+  const presences = new Presences(station, () => changes.announce('agents'));
+  const parts: Parts = { home, url: () => url, logger, settings, hub, send: createSend(hub), station, access, presences, changes };
+  onClose(feedDoorbells(parts));
+
+  const handlers = {
+    ...hostHandlers(parts),
+    ...agentHandlers(parts),
+    ...mailHandlers(parts),
+    ...terminalHandlers(parts),
+    ...doorbellHandlers(parts),
+  };
+  const server = await createServer(parts, handlers, dist);
+  onClose(() => server.close());
+  url = await listen(server, wantedPort);
+
+  const record: HostRecord = { pid: process.pid, url, key: access.ownerKey };
+  writeFileAtomically(hostRecordPath(home), JSON.stringify(record));
+  onClose(() => rmSync(hostRecordPath(home), { force: true }));
+  logger.info({ url, version }, 'The host started.');
+  return { url, token: access.ownerKey };
+}
+
+/** Undoes the start in reverse. A step that fails does not keep the later ones from running. */
+async function unwind(undo: Undo[]): Promise<void> {
+  const step = undo.pop();
+  if (!step) return;
+  try {
+    await step();
+  } finally {
+    await unwind(undo);
+  }
+}
+
+async function listen(server: FastifyInstance, port: number): Promise<string> {
+  try {
+    return await server.listen({ host: '127.0.0.1', port });
+  } catch (error) {
+    const cause = { EADDRINUSE: 'is already in use by another program', EACCES: 'may not be used by this user' }[codeOf(error) ?? ''];
+    if (!cause) throw error;
+    throw new Error(`Port ${port} ${cause}. Choose another with \`--port N\` or \`sconsole config set port N\`.`, { cause: error });
+  }
+}
+
+function checkOwnerName(given: string | undefined): string {
+  if (given === undefined) return partyName.safeParse(osUserName().replace(/[^\p{L}\p{N}._-]/gu, '-')).data ?? 'owner';
+  const result = partyName.safeParse(given);
+  if (result.success) return result.data;
+  throw new SconsoleError('invalid_request', `"${given}" cannot be an owner's name: ${describeIssues(result.error)}`, { remedy: '' });
+}
+
+function osUserName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user id that has no name.
+    return '';
+  }
+}

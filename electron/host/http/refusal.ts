@@ -1,0 +1,24 @@
+import type { FastifyReply } from 'fastify';
+import type { Logger } from 'pino';
+import { codeOf, messageOf, SconsoleError, type ErrorBody } from '#shared/errors.ts';
+
+/** Whatever went wrong, as an entry of the catalogue. What is not the caller's fault is logged. */
+export function asRefusal(error: unknown, logger: Logger): SconsoleError {
+  if (error instanceof SconsoleError) return error;
+  const status = (error as { statusCode?: number } | undefined)?.statusCode ?? 500;
+  if (status === 404) return new SconsoleError('not_found', 'There is nothing at this address.');
+  if (status < 500) return new SconsoleError('invalid_request', `${messageOf(error)}.`);
+  logger.error({ err: error }, 'A request failed.');
+  const code = codeOf(error) ?? '';
+  if (['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(code)) {
+    return new SconsoleError('disk_full', 'The disk is full, so nothing was stored.');
+  }
+  if (code.startsWith('SQLITE_BUSY')) return new SconsoleError('unavailable', 'Another program has locked the database.');
+  return new SconsoleError('internal', 'The host failed to carry this out.');
+}
+
+export function sendRefusal(reply: FastifyReply, { status, code, message, retryAfterSeconds }: SconsoleError): void {
+  if (retryAfterSeconds !== undefined) reply.header('retry-after', retryAfterSeconds);
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  reply.status(status).send({ error: { code, message } } satisfies ErrorBody);
+}

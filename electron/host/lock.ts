@@ -1,0 +1,33 @@
+import { chmodSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { codeOf, messageOf } from '#shared/errors.ts';
+import { readHostRecord } from './data-folder.ts';
+
+/**
+ * Takes the data folder for this host, and returns the function that frees it. The lock is SQLite's,
+ * which is the operating system's: it ends with the process, however that ends.
+ */
+export function lockDataFolder(home: string): () => void {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    chmodSync(home, 0o700);
+  } catch (error) {
+    throw new Error(`The data folder ${home} cannot be used (${messageOf(error)}). Set SCONSOLE_HOME to a folder of your own.`, { cause: error });
+  }
+  const lock = new Sqlite(join(home, 'host.lock'), { timeout: 0 });
+  try {
+    lock.pragma('journal_mode = MEMORY');
+    lock.exec('begin exclusive');
+  } catch (error) {
+    lock.close();
+    if (codeOf(error) !== 'SQLITE_BUSY') throw error;
+    const running = readHostRecord(home);
+    const where = running ? ` (process ${running.pid}, at ${running.url})` : '';
+    throw new Error(
+      `A host is already running on ${home}${where}. Run \`sconsole open\` to reach it, or set SCONSOLE_HOME to another folder.`,
+      { cause: error },
+    );
+  }
+  return () => void lock.close();
+}

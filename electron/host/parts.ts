@@ -1,0 +1,23 @@
+import type { Logger } from 'pino';
+import type { Hub } from '../hub/hub.ts';
+import type { Send } from '../hub/mail/send.ts';
+import type { Station } from '../station/station.ts';
+import type { Access } from './access.ts';
+import type { Changes } from './changes.ts';
+import type { Presences } from './presences.ts';
+import type { SettingsFile } from './settings-file.ts';
+
+/** The parts of a running host, as the routes see them. */
+export interface Parts {
+  home: string;
+  /** The local listener's address. */
+  url(): string;
+  logger: Logger;
+  settings: SettingsFile;
+  hub: Hub;
+  send: Send;
+  station: Station;
+  access: Access;
+  presences: Presences;
+  changes: Changes;
+}

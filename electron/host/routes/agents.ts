@@ -1,0 +1,73 @@
+import type { Output } from '#shared/contracts/api.ts';
+import type { agentRoutes, TokenSummary } from '#shared/contracts/agents.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
+import type { Party } from '../../hub/identity/party.ts';
+import { addAgent, retireAgent, updateAgent } from '../../hub/identity/registry.ts';
+import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
+import { agentRights } from '../../hub/identity/tokens.ts';
+import { countUnread } from '../../hub/mail/inbox.ts';
+import type { Handlers } from '../http/handlers.ts';
+import type { Parts } from '../parts.ts';
+
+export function agentHandlers({ hub, station, presences }: Parts): Handlers<typeof agentRoutes> {
+  const { directory, tokens } = hub;
+  return {
+    'GET /api/whoami': (_input, { caller }) => ({ ...presences.describe(caller.party), scopes: [...caller.rights] }),
+    'GET /api/discover': (_input, { caller }) =>
+      directory
+        .agents()
+        .filter((agent) => agent.id !== caller.party.id)
+        .map((agent) => presences.describe(agent)),
+    'GET /api/agents': async () => {
+      const unread = await countUnread(hub);
+      return directory.agents().map((agent) => ({
+        ...presences.describe(agent),
+        local: agent.machine.local,
+        unread: unread.get(agent.id)?.count ?? 0,
+      }));
+    },
+    'POST /api/agents': async (details) => issueTokens(hub, await addAgent(hub, details)),
+    'PUT /api/agents/:agent': async ({ agent, ...details }) =>
+      presences.describe(await updateAgent(hub, resolveLocalAgent(directory, agent), details)),
+    'DELETE /api/agents/:agent': async (input) => {
+      const agent = resolveLocalAgent(directory, input.agent);
+      if (station.running(agent.id)) {
+        throw new SconsoleError('already_running', `${agent.name} is running.`, { remedy: 'Stop it first.' });
+      }
+      await retireAgent(hub, agent);
+      await station.forget(agent.id);
+      return {};
+    },
+    'GET /api/agents/:agent/tokens': (input) => {
+      const agent = resolveLocalAgent(directory, input.agent);
+      return tokens
+        .list()
+        .filter((token) => token.partyId === agent.id)
+        .map(({ id, label, rights, createdAt }) => ({
+          id,
+          instance_id: agent.id,
+          label,
+          scopes: rights as TokenSummary['scopes'],
+          created_at: new Date(createdAt).toISOString(),
+        }));
+    },
+    'POST /api/agents/:agent/tokens': ({ agent }) => issueTokens(hub, resolveLocalAgent(directory, agent)),
+    'DELETE /api/tokens/:id': async ({ id }) => {
+      const revoked = await hub.store.write((change) => tokens.revoke(change, (token) => token.id === id));
+      if (revoked === 0) throw new SconsoleError('not_found', `There is no token "${id}".`);
+      return {};
+    },
+  };
+}
+
+function issueTokens({ store, tokens }: Hub, { id, name, address }: Party): Promise<Output<'POST /api/agents'>> {
+  return store.write(async (change) => ({
+    instance_id: id,
+    name,
+    address,
+    token: await tokens.issue(change, id, 'full', agentRights),
+    send_token: await tokens.issue(change, id, 'send', ['send']),
+    read_token: await tokens.issue(change, id, 'read', ['read']),
+  }));
+}

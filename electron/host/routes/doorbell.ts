@@ -1,0 +1,72 @@
+import type { BellStatus, Decision, doorbellRoutes, DoorbellStatus } from '#shared/contracts/doorbell.ts';
+import { doorbellReasons } from '#shared/doorbell-reasons.ts';
+import type { Party } from '../../hub/identity/party.ts';
+import { setCoordinator } from '../../hub/identity/registry.ts';
+import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
+import type { LoggedDecision } from '../../station/doorbell/decision-log.ts';
+import { exportMoment } from '../../station/doorbell/export-moment.ts';
+import type { Handlers } from '../http/handlers.ts';
+import type { Parts } from '../parts.ts';
+
+export function doorbellHandlers({ hub, station, settings, presences, changes }: Parts): Handlers<typeof doorbellRoutes> {
+  const { directory } = hub;
+  const { switches, log } = station;
+  const agentOf = (ref: number | string): Party => resolveLocalAgent(directory, ref);
+  const named = (entry: LoggedDecision): Decision => ({ agent: directory.find(entry.instance_id)?.name ?? '', ...entry });
+
+  function bellStatus(agent: Party): BellStatus {
+    const bell = station.running(agent.id)?.bell;
+    const code = presences.unringable(agent) ?? bell?.reason ?? 'no-terminal';
+    return { instance_id: agent.id, code, reason: doorbellReasons[code], enabled: switches.isOnFor(agent.id), paused: bell?.paused ?? false };
+  }
+
+  function status(): DoorbellStatus {
+    return {
+      enabled: settings.current['doorbell.enabled'],
+      coordinator: directory.machine.coordinatorId,
+      unattended_until: switches.unattendedUntil?.toISOString() ?? null,
+      agents: directory.agents().filter((agent) => agent.machine.local).map(bellStatus),
+    };
+  }
+
+  function resume(agent?: Party): DoorbellStatus {
+    for (const { agentId, bell } of station.terminals()) if (!agent || agent.id === agentId) bell.resume();
+    station.reconsider();
+    return status();
+  }
+
+  return {
+    'GET /api/doorbell': status,
+    'POST /api/doorbell/switch': ({ enabled, agent }) => {
+      if (agent === undefined) settings.set('doorbell.enabled', enabled);
+      else switches.setAgent(agentOf(agent).id, enabled);
+      station.reconsider();
+      changes.announce('settings');
+      return status();
+    },
+    'POST /api/doorbell/coordinator': async ({ agent }) => {
+      await setCoordinator(hub, agent === null ? null : agentOf(agent));
+      return status();
+    },
+    'POST /api/doorbell/resume': ({ agent }) => resume(agent === undefined ? undefined : agentOf(agent)),
+    'POST /api/doorbell/unattended': ({ hours }) => {
+      switches.setUnattended(hours);
+      changes.announce('doorbell');
+      return hours > 0 ? resume() : status();
+    },
+    'GET /api/doorbell/agents/:agent': (input) => {
+      const agent = agentOf(input.agent);
+      const evidence = station.find(agent.id)?.evidence() ?? { state: 'absent', checks: [], screen: null };
+      return { agent: agent.name, ...bellStatus(agent), ...evidence };
+    },
+    'GET /api/doorbell/log': ({ agent, decision, ...page }) => {
+      const { decisions, next } = log.list({ agentId: agent === undefined ? undefined : agentOf(agent).id, decision }, page);
+      return { decisions: decisions.map(named), next };
+    },
+    'GET /api/doorbell/log/:id': ({ id }) => {
+      const { decision, evidence } = log.get(id);
+      return { ...named(decision), ...evidence };
+    },
+    'POST /api/doorbell/log/:id/export': ({ id, ...truth }) => exportMoment(id, log.get(id), truth),
+  };
+}

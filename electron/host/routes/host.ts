@@ -1,0 +1,53 @@
+import { homedir } from 'node:os';
+import { api } from '#shared/contracts/api.ts';
+import type { HostEvent, hostRoutes } from '#shared/contracts/host.ts';
+import { countUnread } from '../../hub/mail/inbox.ts';
+import { listAttention } from '../attention.ts';
+import type { Handlers } from '../http/handlers.ts';
+import { openApiDocument } from '../http/openapi.ts';
+import type { Parts } from '../parts.ts';
+import { version } from '../version.ts';
+
+/** In bytes. A console this far behind has stalled; it fetches everything again when it reconnects. */
+const mostUnsent = 2 ** 20;
+
+export function hostHandlers(parts: Parts): Handlers<typeof hostRoutes> {
+  const { hub, access, settings, station, changes } = parts;
+  return {
+    'GET /api/health': () => ({ status: 'ok', version }),
+    'GET /api/openapi.json': () => openApiDocument(api),
+    // In the fragment, which a browser neither sends nor lets into a referrer.
+    'POST /api/links': () => ({ console_url: `${parts.url()}/#code=${access.newLinkCode()}` }),
+    'POST /api/sessions': async ({ code }) => ({ token: await access.openSession(code) }),
+    'GET /api/self': async () => {
+      const { human, machine } = hub.directory;
+      return {
+        instance_id: human.id,
+        address: human.address,
+        owner: machine.owner.name,
+        machine: machine.name,
+        unread: (await countUnread(hub, human)).get(human.id)?.count ?? 0,
+        home_folder: homedir(),
+        data_folder: parts.home,
+        url: parts.url(),
+        platform: process.platform,
+        version,
+      };
+    },
+    'GET /api/settings': () => settings.current,
+    'PUT /api/settings/:key': ({ key, value }) => {
+      settings.set(key, value);
+      station.reconsider();
+      changes.announce('settings');
+      return settings.current;
+    },
+    'GET /api/attention': () => listAttention(parts),
+    'GET /api/events': (_input, _context, socket) => {
+      const unsubscribe = changes.subscribe((topics) => {
+        if (socket.bufferedAmount > mostUnsent) socket.terminate();
+        else socket.send(JSON.stringify({ type: 'changed', topics } satisfies HostEvent));
+      });
+      socket.on('close', unsubscribe);
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import type { Presence } from '#shared/contracts/agents.ts';
+import type { Evidence } from '#shared/contracts/doorbell.ts';
+import type { ScreenState } from '#shared/contracts/screen.ts';
+import type { TerminalSummary } from '#shared/contracts/terminals.ts';
+import { Bell, type BellOptions } from './doorbell/bell.ts';
+import { systemClock } from './doorbell/clock.ts';
+import { checksOf, type Situation } from './doorbell/conditions.ts';
+import type { DecisionLog, Sighting } from './doorbell/decision-log.ts';
+import { Lookout } from './judge/lookout.ts';
+import type { Launch } from './launch/prepare.ts';
+import { captureMoment } from './screen/moment.ts';
+import { ForegroundCheck } from './terminal/foreground.ts';
+import type { Terminal } from './terminal/terminal.ts';
+
+export interface AgentTerminalOptions extends Pick<BellOptions, 'policy' | 'rung' | 'changed' | 'crashed'> {
+  agentId: number;
+  launch: Launch;
+  terminal: Terminal;
+  log: DecisionLog;
+  logged(): void;
+}
+
+const presenceByState: Record<ScreenState, Presence> = {
+  idle: 'idle',
+  draft: 'idle',
+  working: 'working',
+  dialog: 'needs-you',
+  absent: 'running',
+  unknown: 'running',
+};
+
+/** One run of an agent: its terminal, with the judge and the doorbell that watch it. */
+export class AgentTerminal {
+  readonly agentId: number;
+  readonly launch: Launch;
+  readonly terminal: Terminal;
+  readonly bell: Bell;
+  readonly run = randomUUID();
+  readonly startedAt = new Date();
+  endedAt: Date | undefined;
+  readonly #lookout: Lookout;
+
+  constructor({ agentId, launch, terminal, log, logged, ...reports }: AgentTerminalOptions) {
+    const { profile } = launch;
+    const { mirror } = terminal;
+    const foreground = new ForegroundCheck(terminal.pid, new RegExp(profile.process));
+    this.agentId = agentId;
+    this.launch = launch;
+    this.terminal = terminal;
+    this.#lookout = new Lookout(mirror, profile);
+    this.bell = new Bell({
+      ...reports,
+      clock: systemClock,
+      timing: profile.timing,
+      terminal: {
+        look: (now) => (mirror.steady ? this.#lookout.look(now) : undefined),
+        foreground: () => foreground.check(),
+        bracketedPaste: () => mirror.bracketedPaste,
+        write: (data) => terminal.write(data),
+      },
+      log: {
+        ring: (reason, situation) => {
+          const id = log.ring(agentId, reason, this.#sight(situation));
+          logged();
+          return (outcome) => {
+            log.ringEnded(id, outcome);
+            logged();
+          };
+        },
+        hold: (reason, situation) => {
+          log.hold(agentId, reason, () => this.#sight(situation));
+          logged();
+        },
+      },
+    });
+    terminal.on('output', () => this.bell.screenChanged());
+    terminal.on('resize', () => this.bell.screenChanged());
+    terminal.on('exit', () => {
+      this.endedAt = new Date();
+      this.bell.dispose();
+      reports.changed();
+    });
+  }
+
+  get running(): boolean {
+    return this.terminal.exit === null;
+  }
+
+  get presence(): Presence {
+    const { exit } = this.terminal;
+    if (!exit) return presenceByState[this.bell.state];
+    return exit.stopped || !exit.signal ? 'exited' : 'crashed';
+  }
+
+  get summary(): TerminalSummary {
+    const { profile, cwd, command } = this.launch;
+    const { pid, exit } = this.terminal;
+    const started_at = this.startedAt.toISOString();
+    return { instance_id: this.agentId, run: this.run, profile: profile.id, cwd, command, pid, started_at, exit };
+  }
+
+  /** What the doorbell sees at this moment. */
+  evidence(): Evidence {
+    if (!this.running) return { state: 'absent', checks: [], screen: this.#screenshot(null) };
+    return { ...this.#evidenceOf(this.bell.situation()), state: this.bell.state };
+  }
+
+  #sight(situation: Situation): Sighting {
+    const moment = { ...captureMoment(this.terminal.mirror, this.#lookout), profile: this.launch.profile.id };
+    return { evidence: this.#evidenceOf(situation), moment };
+  }
+
+  #evidenceOf(situation: Situation): Evidence {
+    const { state, box } = situation.verdict;
+    return { state, checks: checksOf(situation), screen: this.#screenshot(box) };
+  }
+
+  #screenshot(box: NonNullable<Evidence['screen']>['box']): Evidence['screen'] {
+    const { mirror } = this.terminal;
+    return { cols: mirror.cols, lines: mirror.text().split('\n'), title: mirror.screen().title, box };
+  }
+}

@@ -1,0 +1,36 @@
+import type { AttentionItem } from '#shared/contracts/host.ts';
+import type { ScreenState } from '#shared/contracts/screen.ts';
+import type { Schedule } from './schedule.ts';
+
+export type Alarm = AttentionItem['kind'];
+
+/** In ms. An agent that is starting shows an unknown screen for a few seconds, and that is no fault. */
+const unknownWithMail = 15_000;
+
+export interface AlarmFacts {
+  state: ScreenState;
+  stateSince: number;
+  /** Since when a ring has been owed. */
+  dueSince: number | undefined;
+  schedule: Schedule;
+  switchedOff: boolean;
+  /** In ms. */
+  patience: number;
+}
+
+/** Each alarm that the present state leads to, with the time from which it sounds. */
+export function alarmTimes(facts: AlarmFacts): Map<Alarm, number> {
+  const { state, stateSince, dueSince, schedule, patience } = facts;
+  const times = new Map<Alarm, number>();
+  if (state === 'dialog') times.set('menu', -Infinity);
+  // A doorbell that the owner turned off is not stuck.
+  if (facts.switchedOff) return times;
+  if (schedule.paused) times.set('loop-paused', -Infinity);
+  else if (schedule.failedTooOften) times.set('ring-failed', -Infinity);
+  else if (state === 'unknown') {
+    const withMail = Math.max(stateSince, dueSince ?? Infinity) + unknownWithMail;
+    times.set('screen-unknown', Math.min(stateSince + patience, withMail));
+  } else if (dueSince !== undefined) times.set('mail-held', dueSince + patience);
+  if (schedule.ignoredTooOften) times.set('ring-ignored', -Infinity);
+  return times;
+}

@@ -1,0 +1,164 @@
+import type { DoorbellReason } from '#shared/doorbell-reasons.ts';
+import { boxHolds, boxShows } from '../judge/box-text.ts';
+import type { Verdict } from '../judge/lookout.ts';
+
+/** What a ring needs of its terminal. */
+export interface RingPort {
+  write(data: string): void;
+  agentInForeground(): boolean;
+  /** Why the ring should no longer go ahead, such as a switch having been turned off. */
+  objection(): DoorbellReason | undefined;
+  confirmed(): void;
+  failed(reason: DoorbellReason): void;
+}
+
+/** All in ms. The waits are long because a loaded machine is slow to paint, and waiting is safe. */
+const pasteShowsWithin = 3000;
+const turnBeginsWithin = 4000;
+const lateEchoWithin = 15_000;
+/** Short, because a human feels it. */
+const longestKeyHold = 500;
+/** Keys reach the screen well within this, so the box then shows all that was typed. */
+const keysShowWithin = 2000;
+
+const mostEnters = 2;
+const backspace = '\x7f';
+
+type Phase =
+  /** The sentence was written; `shownAt` is when the box was first seen to hold it. */
+  | { name: 'pasted'; shownAt?: number }
+  | { name: 'entered'; at: number; enters: number }
+  /** No Enter will follow. The sentence may be in the box, or come back to it when a menu closes. */
+  | { name: 'abandoned' }
+  | { name: 'removing'; at: number }
+  | { name: 'over' };
+
+/** One ring, from the paste to the turn that it began or the removal of its sentence. */
+export class Ring {
+  readonly #port: RingPort;
+  readonly #sentence: string;
+  readonly #enterDelay: number;
+  readonly #pastedAt: number;
+  #phase: Phase = { name: 'pasted' };
+  #held: { keys: string; until: number } | undefined;
+  #lastKeyAt = -Infinity;
+
+  /** Writes the sentence as one bracketed paste. Typed as keys, its letters would answer menus. */
+  constructor(port: RingPort, sentence: string, enterDelay: number, now: number) {
+    this.#port = port;
+    this.#sentence = sentence;
+    this.#enterDelay = enterDelay;
+    this.#pastedAt = now;
+    port.write(`\x1b[200~${sentence}\x1b[201~`);
+  }
+
+  get over(): boolean {
+    return this.#phase.name === 'over';
+  }
+
+  /** Whether each change of the screen matters at once. An abandoned ring can wait behind a menu for hours. */
+  get urgent(): boolean {
+    return this.#held !== undefined || (this.#phase.name !== 'abandoned' && !this.over);
+  }
+
+  /** A human's keys end the ring. They wait only while the sentence is taken out from before them. */
+  key(keys: string, now: number): void {
+    if (this.#phase.name === 'pasted') {
+      this.#held = { keys: '', until: now + longestKeyHold };
+      this.abandon('key-pressed');
+    }
+    if (this.#held) this.#held.keys += keys;
+    else this.#deliver(keys, now);
+  }
+
+  /** Makes sure that no Enter follows. */
+  abandon(reason: DoorbellReason): void {
+    if (this.#phase.name !== 'pasted' && this.#phase.name !== 'entered') return;
+    this.#phase = { name: this.#phase.name === 'pasted' ? 'abandoned' : 'over' };
+    this.#port.failed(reason);
+  }
+
+  releaseKeys(now: number): void {
+    const held = this.#held;
+    this.#held = undefined;
+    if (held) this.#deliver(held.keys, now);
+  }
+
+  /** Acts on a verdict of this very tick (undefined in mid-frame). Returns when to call again at the latest. */
+  step(verdict: Verdict | undefined, now: number): number {
+    const deadlines = [Infinity];
+    if (this.#phase.name === 'pasted') deadlines.push(this.#awaitEnter(this.#phase, verdict, now));
+    else if (this.#phase.name === 'entered') deadlines.push(this.#awaitTurn(this.#phase, verdict, now));
+    if (this.#phase.name === 'abandoned') deadlines.push(this.#takeBack(verdict, now));
+    if (this.#phase.name === 'removing') deadlines.push(this.#awaitRemoval(this.#phase.at, verdict, now));
+    if (this.#held && (this.over || now >= this.#held.until)) this.releaseKeys(now);
+    return Math.min(this.#held?.until ?? Infinity, ...deadlines.filter((deadline) => deadline > now));
+  }
+
+  #awaitEnter(phase: Extract<Phase, { name: 'pasted' }>, verdict: Verdict | undefined, now: number): number {
+    const giveUpAt = this.#pastedAt + pasteShowsWithin + this.#enterDelay;
+    const objection = this.#port.objection();
+    if (objection) this.abandon(objection);
+    else if (verdict && ['working', 'dialog', 'absent'].includes(verdict.state)) this.abandon('screen-changed');
+    else if (verdict && boxHolds(verdict, this.#sentence)) {
+      const enterAt = (phase.shownAt ??= now) + this.#enterDelay;
+      return now < enterAt ? enterAt : this.#enter(1, now);
+    } else if (now >= giveUpAt) this.abandon(phase.shownAt === undefined ? 'paste-not-seen' : 'screen-changed');
+    return giveUpAt;
+  }
+
+  #enter(enters: number, now: number): number {
+    if (this.#port.agentInForeground()) {
+      this.#phase = { name: 'entered', at: now, enters };
+      this.#port.write('\r');
+    } else this.abandon('not-foreground');
+    return now + turnBeginsWithin;
+  }
+
+  #awaitTurn({ at, enters }: Extract<Phase, { name: 'entered' }>, verdict: Verdict | undefined, now: number): number {
+    const keyed = this.#lastKeyAt >= at;
+    if (verdict && this.#turnBegan(verdict)) {
+      this.#phase = { name: 'over' };
+      this.#port.confirmed();
+    } else if (now < at + turnBeginsWithin) return at + turnBeginsWithin;
+    else if (verdict && boxHolds(verdict, this.#sentence) && enters < mostEnters && !keyed && !this.#port.objection()) {
+      return this.#enter(enters + 1, now);
+    }
+    // The sentence stays: Enter may have added a newline, and a human can send it with one key.
+    else this.abandon('enter-ignored');
+    return Infinity;
+  }
+
+  /** The sentence has left the box. A short turn may be over already, and a human may have typed since. */
+  #turnBegan({ state, input }: Verdict): boolean {
+    const squeezed = (text: string): string => text.replace(/\s/g, '');
+    return state !== 'unknown' && state !== 'absent' && !squeezed(input).includes(squeezed(this.#sentence));
+  }
+
+  #takeBack(verdict: Verdict | undefined, now: number): number {
+    const quietAt = this.#lastKeyAt + keysShowWithin;
+    if (now < quietAt) return quietAt;
+    if (verdict && boxShows(verdict, this.#sentence) && this.#port.agentInForeground()) {
+      this.#phase = { name: 'removing', at: now };
+      // Sentences hold no combining or astral characters, so one backspace takes one code unit.
+      this.#port.write(backspace.repeat(this.#sentence.length));
+      return Infinity;
+    }
+    // An empty box long after the paste means that it was dropped, or that a human dealt with it.
+    const settledAt = this.#pastedAt + (this.#lastKeyAt >= this.#pastedAt ? keysShowWithin : lateEchoWithin);
+    if (verdict?.state === 'idle' && now >= settledAt) this.#phase = { name: 'over' };
+    return settledAt;
+  }
+
+  /** The removal is written once: a second one, sent at a stale screen, would eat a human's text. */
+  #awaitRemoval(at: number, verdict: Verdict | undefined, now: number): number {
+    const emptied = verdict !== undefined && verdict.state !== 'unknown' && verdict.input === '';
+    if (emptied || now >= at + pasteShowsWithin) this.#phase = { name: 'over' };
+    return at + pasteShowsWithin;
+  }
+
+  #deliver(keys: string, now: number): void {
+    this.#lastKeyAt = now;
+    if (keys !== '') this.#port.write(keys);
+  }
+}

@@ -1,0 +1,108 @@
+import type { DoorbellReason } from '#shared/doorbell-reasons.ts';
+import { noMail, type MailSignal } from '#shared/mail-signal.ts';
+
+const minute = 60_000;
+
+/** In ms, after each ring that changed nothing. It never gives up, since a usage limit may reset. */
+const reminderDelays = [3 * minute, 7 * minute, 15 * minute, 30 * minute, 60 * minute];
+/** In ms, after each ring in a row that did not go through. A human's key or a menu is no fault, and has none. */
+const retryDelays = [5000, minute, 5 * minute, 15 * minute, 60 * minute];
+/** In ms. Whatever the numbers say, rings come no faster than this. */
+const shortestGap = 1000;
+
+const ignoredBeforeAlarm = 2;
+const failuresBeforeAlarm = 2;
+
+export type Due = 'new-mail' | 'reminder';
+
+/** Decides from the numbers alone whether a ring is owed: announcements, back-off and the loop guard. */
+export class Schedule {
+  signal: MailSignal = noMail;
+  paused = false;
+  #announced = 0;
+  #rungAt = -Infinity;
+  #notBefore = -Infinity;
+  #ignored = 0;
+  #failures = 0;
+  #unattendedRings = 0;
+
+  get hasMail(): boolean {
+    return this.signal.ordinary.count + this.signal.pending.count > 0;
+  }
+
+  get highest(): number {
+    return Math.max(this.signal.ordinary.highest, this.signal.pending.highest);
+  }
+
+  get ignoredTooOften(): boolean {
+    return this.#ignored >= ignoredBeforeAlarm;
+  }
+
+  get failedTooOften(): boolean {
+    return this.#failures >= failuresBeforeAlarm;
+  }
+
+  /** Before this the bell may not start a ring, even one that is due. */
+  get notBefore(): number {
+    return this.#notBefore;
+  }
+
+  get retrying(): boolean {
+    return this.#failures > 0;
+  }
+
+  /** Pending mail is announced once and not repeated: it waits for a human, not for the agent. */
+  get reminderAt(): number {
+    return this.signal.ordinary.count > 0 ? this.#rungAt + delayAt(reminderDelays, this.#ignored) : Infinity;
+  }
+
+  update(signal: MailSignal): void {
+    if (signal.ordinary.count < this.signal.ordinary.count) this.#ignored = 0;
+    this.signal = signal;
+    if (!this.hasMail) this.#forgiveFailures();
+  }
+
+  due(now: number): Due | undefined {
+    if (this.highest > this.#announced) return 'new-mail';
+    return now >= this.reminderAt ? 'reminder' : undefined;
+  }
+
+  started(now: number): void {
+    this.#notBefore = now + shortestGap;
+  }
+
+  /** `highest` was read before the ring, so mail that came during it is still owed one. */
+  confirmed(due: Due, highest: number, now: number, loopGuardRings: number): void {
+    this.#announced = Math.max(this.#announced, highest);
+    this.#rungAt = now;
+    this.#failures = 0;
+    if (due === 'reminder') this.#ignored++;
+    if (loopGuardRings < Infinity && ++this.#unattendedRings >= loopGuardRings) this.paused = true;
+  }
+
+  failed(reason: DoorbellReason, now: number): void {
+    if (reason !== 'paste-not-seen' && reason !== 'enter-ignored' && reason !== 'retrying') return;
+    this.#notBefore = now + delayAt(retryDelays, this.#failures);
+    // An ignored Enter leaves the sentence in the box, which only a human can put right.
+    this.#failures = Math.max(this.#failures + 1, reason === 'enter-ignored' ? failuresBeforeAlarm : 0);
+  }
+
+  humanActed(): void {
+    this.#unattendedRings = 0;
+    this.#forgiveFailures();
+  }
+
+  resume(): void {
+    this.paused = false;
+    this.humanActed();
+  }
+
+  #forgiveFailures(): void {
+    if (this.#failures > 0) this.#notBefore = -Infinity;
+    this.#failures = 0;
+  }
+}
+
+function delayAt(delays: number[], index: number): number {
+  return delays[Math.min(index, delays.length - 1)] as number;
+}

@@ -1,0 +1,50 @@
+import type { DoorbellReason } from '#shared/doorbell-reasons.ts';
+import type { Settings } from '#shared/settings.ts';
+import type { Memos } from '../memos.ts';
+import type { Profile } from '../profiles/schema.ts';
+import type { BellPolicy } from './bell.ts';
+
+/** What the owner has chosen for the doorbell. It lasts across restarts. */
+export class Switches {
+  readonly #memos: Memos;
+  readonly #settings: () => Settings;
+
+  constructor(memos: Memos, settings: () => Settings) {
+    this.#memos = memos;
+    this.#settings = settings;
+  }
+
+  /** By the wall clock: "for eight hours" includes the time that the machine sleeps. */
+  get unattendedUntil(): Date | undefined {
+    const until = this.#memos.get('unattendedUntil') ?? 0;
+    return until > Date.now() ? new Date(until) : undefined;
+  }
+
+  setUnattended(hours: number): void {
+    this.#memos.set('unattendedUntil', hours > 0 ? Date.now() + hours * 3_600_000 : undefined);
+  }
+
+  isOnFor(agentId: number): boolean {
+    return !this.#memos.get(`bellOff:${agentId}`);
+  }
+
+  setAgent(agentId: number, enabled: boolean): void {
+    this.#memos.set(`bellOff:${agentId}`, enabled ? undefined : true);
+  }
+
+  policy(agentId: number, profile: Profile): BellPolicy {
+    const settings = this.#settings();
+    return {
+      switchedOff: this.switchedOff(agentId, profile),
+      language: settings['doorbell.language'],
+      loopGuardRings: this.unattendedUntil ? Infinity : settings['doorbell.loopGuardRings'],
+      alarmMs: settings['doorbell.alarmSeconds'] * 1000,
+    };
+  }
+
+  switchedOff(agentId: number, profile: Profile): DoorbellReason | undefined {
+    if (!profile.rings) return 'never-rung';
+    if (!this.#settings()['doorbell.enabled']) return 'machine-off';
+    return this.isOnFor(agentId) ? undefined : 'agent-off';
+  }
+}

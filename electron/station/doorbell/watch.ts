@@ -1,0 +1,49 @@
+import type { Verdict } from '../judge/lookout.ts';
+import type { Foreground } from '../terminal/foreground.ts';
+
+/** What the doorbell can sense of a terminal. */
+export interface Senses {
+  /** Undefined while bytes are unparsed or a frame is half drawn. */
+  look(now: number): Verdict | undefined;
+  foreground(): Foreground;
+  bracketedPaste(): boolean;
+}
+
+/** In ms. Between rings the foreground is only shown, so it need not be read at each repaint. */
+const foregroundLasts = 2000;
+
+/** Keeps what was last seen of a terminal, and since when. */
+export class Watch {
+  verdict: Verdict = { state: 'unknown', input: '', checks: [], box: null };
+  /** When the screen came to be in its present state. */
+  since: number;
+  lookedAt = -Infinity;
+  readonly #senses: Senses;
+  #foreground: { value: Foreground; at: number } | undefined;
+
+  constructor(senses: Senses, now: number) {
+    this.#senses = senses;
+    this.since = now;
+  }
+
+  look(now: number): Verdict | undefined {
+    const verdict = this.#senses.look(now);
+    if (!verdict) return undefined;
+    if (verdict.state !== this.verdict.state) {
+      this.since = now;
+      this.#foreground = undefined;
+    }
+    this.lookedAt = now;
+    return (this.verdict = verdict);
+  }
+
+  /** Anything that leads to a write asks for a `fresh` reading. */
+  foreground(now: number, fresh: boolean): Foreground {
+    // The agent is told apart from its wrappers by what runs while its interface is up.
+    if (this.verdict.state === 'unknown' && !fresh) return 'unknown';
+    if (!this.#foreground || now - this.#foreground.at > (fresh ? 0 : foregroundLasts)) {
+      this.#foreground = { value: this.#senses.foreground(), at: now };
+    }
+    return this.#foreground.value;
+  }
+}

@@ -1,0 +1,62 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { ProfileSummary } from '#shared/contracts/terminals.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { findProgram } from '../adapters/find-program.ts';
+import { loadProfiles } from '../profiles/load.ts';
+import { installAgentCommand } from './agent-command.ts';
+import { loginEnvironment } from './login-environment.ts';
+import { checkLaunch, defaultCommand, equipLaunch, type AgentIdentity, type Launch, type LaunchContext, type LaunchSpec } from './prepare.ts';
+
+/** Turns what the owner asked for into a command line. Profiles are read each time, so an edit needs no restart. */
+export class Launcher {
+  readonly #home: string;
+  readonly #dist: string;
+  #context: Promise<LaunchContext> | undefined;
+
+  constructor(home: string, dist: string) {
+    this.#home = home;
+    this.#dist = dist;
+  }
+
+  async profiles(): Promise<ProfileSummary[]> {
+    const context = await this.#resolveContext();
+    const { profiles, problems } = this.#loadProfiles();
+    const usable = [...profiles.values()].map((profile): ProfileSummary => {
+      const { id, label, rings } = profile;
+      const command = defaultCommand(profile, context);
+      const path = findProgram(command[0] ?? '', context.login, homedir()) ?? null;
+      return { id, label, command, path, rings, problem: problems.get(id) ?? null };
+    });
+    const broken = [...problems].filter(([id]) => !profiles.has(id));
+    return [...usable, ...broken.map(([id, problem]) => ({ id, label: id, command: [], path: null, rings: false, problem }))];
+  }
+
+  async check(spec: LaunchSpec): Promise<Launch> {
+    const { profiles, problems } = this.#loadProfiles();
+    const problem = problems.get(spec.profile);
+    if (problem) throw new SconsoleError('invalid_profile', problem);
+    const profile = profiles.get(spec.profile);
+    if (!profile) {
+      const remedy = `Choose one of: ${[...profiles.keys()].join(', ')}.`;
+      throw new SconsoleError('unknown_profile', `There is no profile "${spec.profile}".`, { remedy });
+    }
+    return checkLaunch(spec, profile, await this.#resolveContext());
+  }
+
+  async equip(launch: Launch, identity: AgentIdentity): ReturnType<typeof equipLaunch> {
+    return equipLaunch(launch, identity, await this.#resolveContext());
+  }
+
+  #loadProfiles(): ReturnType<typeof loadProfiles> {
+    return loadProfiles(join(this.#home, 'profiles'));
+  }
+
+  /** On first need, so that a host with no terminals never runs the user's shell. */
+  #resolveContext(): Promise<LaunchContext> {
+    if (this.#context) return this.#context;
+    const sconsole = installAgentCommand(join(this.#home, 'bin'), this.#dist);
+    const paths = { dist: this.#dist, sconsole, agentsFolder: join(this.#home, 'agents') };
+    return (this.#context = loginEnvironment().then((login) => ({ ...paths, login })));
+  }
+}

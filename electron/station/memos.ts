@@ -1,0 +1,31 @@
+import type Sqlite from 'better-sqlite3';
+import type { LaunchSpec } from './launch/prepare.ts';
+
+interface Remembered {
+  /** Unix ms. */
+  unattendedUntil: number;
+  [key: `launch:${number}`]: LaunchSpec;
+  [key: `bellOff:${number}`]: true;
+}
+
+/** The few things that the station keeps across restarts, held in memory for the doorbell's sake. */
+export class Memos {
+  readonly #database: Sqlite.Database;
+  readonly #values: Map<string, unknown>;
+
+  constructor(database: Sqlite.Database) {
+    this.#database = database;
+    const rows = database.prepare<[], { key: string; value: string }>('select key, value from memos').all();
+    this.#values = new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
+  }
+
+  get<K extends keyof Remembered & string>(key: K): Remembered[K] | undefined {
+    return this.#values.get(key) as Remembered[K] | undefined;
+  }
+
+  set<K extends keyof Remembered & string>(key: K, value: Remembered[K] | undefined): void {
+    if (value === undefined) this.#database.prepare('delete from memos where key = ?').run(key);
+    else this.#database.prepare('replace into memos values (?, ?)').run(key, JSON.stringify(value));
+    this.#values.set(key, value);
+  }
+}

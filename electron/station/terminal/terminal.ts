@@ -1,0 +1,117 @@
+import { EventEmitter } from 'node:events';
+import { constants } from 'node:os';
+import { spawn, type IPty } from 'node-pty';
+import type { Exit, TerminalSize } from '#shared/contracts/terminals.ts';
+import { Mirror } from '../screen/mirror.ts';
+import { endProcesses, terminalProcesses } from './end-processes.ts';
+
+export interface TerminalOptions {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+  size: TerminalSize;
+  scrollback: number;
+}
+
+interface TerminalEvents {
+  /** Output that the mirror has just parsed, so a snapshot and what follows it always fit together. */
+  output: [data: string];
+  resize: [size: TerminalSize];
+  exit: [exit: Exit];
+  dispose: [];
+}
+
+/** In characters awaiting the mirror. The pty pauses above the first and resumes below the second. */
+const highWater = 100_000;
+const lowWater = 5000;
+
+/** A pty and its headless mirror. Only the mirror sets the pace, so no viewer can stall the agent. */
+export class Terminal extends EventEmitter<TerminalEvents> {
+  readonly mirror: Mirror;
+  readonly pid: number;
+  /** Settles once the program has exited and left no process behind. */
+  readonly ended: Promise<void>;
+  exit: Exit | null = null;
+  readonly #pty: IPty;
+  #open = true;
+  #stopping: Promise<void> | undefined;
+  #unparsed = 0;
+  #paused = false;
+
+  constructor({ program, args, cwd, env, size, scrollback }: TerminalOptions) {
+    super();
+    this.setMaxListeners(0);
+    this.#pty = spawn(program, args, { ...size, cwd, env, name: env.TERM });
+    this.pid = this.#pty.pid;
+    this.mirror = new Mirror({ ...size, scrollback, answer: (data) => this.write(data) });
+    this.#pty.onData((data) => this.#receive(data));
+    this.ended = new Promise((resolve) => {
+      this.#pty.onExit(({ exitCode, signal }) => resolve(this.#exited(exitCode, signal)));
+    });
+  }
+
+  write(data: string): void {
+    if (this.#open) this.#pty.write(data);
+  }
+
+  resize(size: TerminalSize): void {
+    try {
+      if (this.#open) this.#pty.resize(size.cols, size.rows);
+    } catch {
+      // The pty closes a moment before the exit is reported.
+    }
+    this.mirror.resize(size.cols, size.rows);
+    this.mirror.write('', () => this.emit('resize', size));
+  }
+
+  async stop(): Promise<void> {
+    if (this.#open) this.#stopping ??= this.#hangUp();
+    await this.#stopping;
+    await this.ended;
+  }
+
+  /** Call after `stop`. */
+  dispose(): void {
+    this.emit('dispose');
+    this.removeAllListeners();
+    this.mirror.dispose();
+  }
+
+  async #hangUp(): Promise<void> {
+    const processes = terminalProcesses(this.pid, (this.#pty as IPty & { ptsName?: string }).ptsName);
+    // With no process table, as on Windows, node-pty ends what is attached to the console.
+    if (!processes.some(({ pid }) => pid === this.pid)) this.#pty.kill();
+    await endProcesses(processes);
+  }
+
+  #receive(data: string): void {
+    this.#unparsed += data.length;
+    if (!this.#paused && this.#unparsed > highWater) {
+      this.#paused = true;
+      this.#pty.pause();
+    }
+    this.mirror.write(data, () => {
+      this.#unparsed -= data.length;
+      if (this.#paused && this.#unparsed < lowWater) {
+        this.#paused = false;
+        this.#pty.resume();
+      }
+      this.emit('output', data);
+    });
+  }
+
+  async #exited(code: number, signalNumber: number | undefined): Promise<void> {
+    this.#open = false;
+    const leftBehind = terminalProcesses(this.pid);
+    await this.mirror.flushed();
+    const signal = signalNumber ? signalName(signalNumber) : null;
+    this.exit = { code: signal ? null : code, signal, stopped: this.#stopping !== undefined };
+    this.emit('exit', this.exit);
+    await endProcesses(leftBehind);
+  }
+}
+
+function signalName(signal: number): string {
+  return Object.entries(constants.signals).find(([, number]) => number === signal)?.[0] ?? `signal ${signal}`;
+}

@@ -1,0 +1,71 @@
+import type { Exit, TerminalFrame, TerminalSize } from '#shared/contracts/terminals.ts';
+import type { Terminal } from './terminal.ts';
+
+export interface ViewerSocket {
+  sendFrame(frame: TerminalFrame): void;
+  sendOutput(bytes: Buffer): void;
+  close(): void;
+}
+
+/** In bytes. A viewer further behind than this skips ahead to a snapshot, which bounds the host's memory. */
+const mostUnpainted = 2 * 2 ** 20;
+
+/** Streams a terminal to one window: a snapshot, then whatever follows it. */
+export class Viewer {
+  readonly #terminal: Terminal;
+  readonly #socket: ViewerSocket;
+  #queued = '';
+  #unpainted = 0;
+  #behind = false;
+
+  constructor(terminal: Terminal, socket: ViewerSocket) {
+    this.#terminal = terminal;
+    this.#socket = socket;
+    terminal.on('output', this.#queue).on('resize', this.#resized).on('exit', this.#exited).on('dispose', socket.close);
+    this.#sendSnapshot();
+  }
+
+  painted(bytes: number): void {
+    this.#unpainted = Math.max(0, this.#unpainted - bytes);
+    if (this.#behind && this.#unpainted < mostUnpainted / 8) this.#sendSnapshot();
+  }
+
+  dispose(): void {
+    this.#queued = '';
+    this.#terminal.off('output', this.#queue).off('resize', this.#resized).off('exit', this.#exited);
+    this.#terminal.off('dispose', this.#socket.close);
+  }
+
+  #sendSnapshot(): void {
+    const { mirror, exit } = this.#terminal;
+    this.#behind = false;
+    this.#queued = '';
+    this.#socket.sendFrame({ type: 'snapshot', cols: mirror.cols, rows: mirror.rows, data: mirror.serialize({}) });
+    if (exit) this.#exited(exit);
+  }
+
+  readonly #queue = (data: string): void => {
+    if (this.#behind) return;
+    if (this.#queued === '') queueMicrotask(() => this.#flush());
+    this.#queued += data;
+  };
+
+  #flush(): void {
+    if (this.#queued === '') return;
+    const bytes = Buffer.from(this.#queued);
+    this.#queued = '';
+    this.#unpainted += bytes.length;
+    this.#behind = this.#unpainted > mostUnpainted;
+    this.#socket.sendOutput(bytes);
+  }
+
+  readonly #resized = (size: TerminalSize): void => {
+    this.#flush();
+    if (!this.#behind) this.#socket.sendFrame({ type: 'size', ...size });
+  };
+
+  readonly #exited = (exit: Exit): void => {
+    this.#flush();
+    this.#socket.sendFrame({ type: 'exit', exit });
+  };
+}

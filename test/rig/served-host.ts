@@ -1,0 +1,97 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Call } from '#shared/api-request.ts';
+import { connect } from '../../electron/host/client.ts';
+import { readHostRecord } from '../../electron/host/data-folder.ts';
+
+export const dist = join(import.meta.dirname, '../../dist');
+
+export interface ServeOptions {
+  owner?: string;
+  /** The `scratch` of an earlier host, to start again on its data. */
+  scratch?: string;
+  port?: number;
+  env?: Record<string, string>;
+}
+
+export interface ServedHost {
+  /** A folder for the test's own files. It is the host's HOME, and holds the data folder. */
+  scratch: string;
+  /** The data folder. */
+  home: string;
+  url: string;
+  consoleUrl: string;
+  ownerKey: string;
+  /** The environment for owner commands: nothing of this machine's user is in it. */
+  env: Record<string, string>;
+  process: ChildProcess;
+  /** Calls as the owner. */
+  call: Call;
+  /** Calls with a token. */
+  as(token: string): Call;
+  /** Ends the host and keeps its data. */
+  kill(signal?: NodeJS.Signals): Promise<void>;
+  /** Ends the host and removes the scratch folder. */
+  stop(): Promise<void>;
+}
+
+export function scratchFolder(): string {
+  return realpathSync(mkdtempSync(join(tmpdir(), 'sconsole-test-')));
+}
+
+export function scratchEnvironment(scratch: string): Record<string, string> {
+  mkdirSync(scratch, { recursive: true });
+  return {
+    HOME: scratch,
+    SCONSOLE_HOME: join(scratch, 'data'),
+    PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+    SHELL: '/bin/sh',
+    LANG: 'C.UTF-8',
+  };
+}
+
+/** Runs the built `sconsole serve` on a scratch data folder. */
+export async function serveHost(options: ServeOptions = {}): Promise<ServedHost> {
+  const scratch = options.scratch ?? scratchFolder();
+  const env = { ...scratchEnvironment(scratch), ...options.env };
+  const args = ['serve', '--json', '--port', String(options.port ?? 0), '--owner', options.owner ?? 'ada'];
+  const child = spawn(process.execPath, [join(dist, 'cli.cjs'), ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const closed = once(child, 'close');
+  let complaints = '';
+  child.stderr.on('data', (chunk) => (complaints += chunk));
+
+  const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), closed.then(() => ['{}'])]);
+  const { url, console_url: consoleUrl } = JSON.parse(line);
+  if (!url) {
+    await closed;
+    throw new Error(`sconsole serve failed: ${complaints}`);
+  }
+  child.stderr.pipe(process.stderr, { end: false });
+
+  const home = env.SCONSOLE_HOME!;
+  const ownerKey = readHostRecord(home)!.key;
+  const kill = async (signal: NodeJS.Signals = 'SIGTERM') => {
+    child.kill(signal);
+    await closed;
+  };
+  return {
+    scratch,
+    home,
+    url,
+    consoleUrl,
+    ownerKey,
+    env,
+    process: child,
+    call: connect({ url, token: ownerKey }),
+    as: (token) => connect({ url, token }),
+    kill,
+    async stop() {
+      await kill();
+      rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
