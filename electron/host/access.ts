@@ -29,8 +29,11 @@ export class Access {
   identify(secret: string): Caller | undefined {
     const { tokens, directory } = this.#hub;
     const token = tokens.verify(secret);
-    if (token) return hasExpired(token) ? undefined : { party: directory.get(token.partyId), rights: token.rights };
-    return hashSecret(secret) === this.#ownerKeyHash ? { party: directory.human, rights: ['owner'] } : undefined;
+    if (token)
+      return hasExpired(token) ? undefined : { party: directory.get(token.partyId), rights: token.rights };
+    return hashSecret(secret) === this.#ownerKeyHash
+      ? { party: directory.human, rights: ['owner'] }
+      : undefined;
   }
 
   newLinkCode(): string {
@@ -43,7 +46,8 @@ export class Access {
   async openSession(code: string): Promise<string> {
     const expires = this.#links.get(hashSecret(code)) ?? 0;
     this.#links.delete(hashSecret(code));
-    if (expires < Date.now()) throw new SconsoleError('link_expired', 'This link has been used or has expired.');
+    if (expires < Date.now())
+      throw new SconsoleError('link_expired', 'This link has been used or has expired.');
     const { store, tokens, directory } = this.#hub;
     return store.write(async (change) => {
       await tokens.revoke(change, hasExpired);

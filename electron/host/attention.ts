@@ -35,12 +35,20 @@ async function mailItems({ hub, station, settings }: Parts): Promise<AttentionIt
   const { coordinatorId } = directory.machine;
   if (coordinatorId !== null && !station.running(coordinatorId)) {
     const coordinator = directory.get(coordinatorId);
-    const times = (await waitingForDispatch(hub, coordinator)).flatMap(({ instance_id }) => unread.get(instance_id)?.since ?? []);
+    const times = (await waitingForDispatch(hub, coordinator)).flatMap(
+      ({ instance_id }) => unread.get(instance_id)?.since ?? [],
+    );
     if (times.length > 0) items.push(item('coordinator-down', coordinator, Math.min(...times)));
   }
   return items;
 }
 
 function item(kind: AttentionItem['kind'], party: Party, since: number): AttentionItem {
-  return { id: `${kind}:${party.id}:${since}`, kind, instance_id: party.id, agent: party.name, since: new Date(since).toISOString() };
+  return {
+    id: `${kind}:${party.id}:${since}`,
+    kind,
+    instance_id: party.id,
+    agent: party.name,
+    since: new Date(since).toISOString(),
+  };
 }

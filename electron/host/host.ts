@@ -63,7 +63,10 @@ export async function startHost(options: HostOptions): Promise<Host> {
   }
 }
 
-async function assemble({ home, dist, port, owner }: HostOptions, onClose: (step: Undo) => void): Promise<Connection> {
+async function assemble(
+  { home, dist, port, owner }: HostOptions,
+  onClose: (step: Undo) => void,
+): Promise<Connection> {
   const ownerName = checkOwnerName(owner);
   onClose(lockDataFolder(home));
   const settings = new SettingsFile(home);
@@ -87,7 +90,18 @@ async function assemble({ home, dist, port, owner }: HostOptions, onClose: (step
   let url = '';
   const access = new Access(hub);
   const presences = new Presences(station, () => changes.announce('agents'));
-  const parts: Parts = { home, url: () => url, logger, settings, hub, send: createSend(hub), station, access, presences, changes };
+  const parts: Parts = {
+    home,
+    url: () => url,
+    logger,
+    settings,
+    hub,
+    send: createSend(hub),
+    station,
+    access,
+    presences,
+    changes,
+  };
   onClose(feedDoorbells(parts));
 
   const handlers = {
@@ -123,17 +137,28 @@ async function listen(server: FastifyInstance, port: number): Promise<string> {
   try {
     return await server.listen({ host: '127.0.0.1', port });
   } catch (error) {
-    const cause = { EADDRINUSE: 'is already in use by another program', EACCES: 'may not be used by this user' }[codeOf(error) ?? ''];
+    const cause = {
+      EADDRINUSE: 'is already in use by another program',
+      EACCES: 'may not be used by this user',
+    }[codeOf(error) ?? ''];
     if (!cause) throw error;
-    throw new Error(`Port ${port} ${cause}. Choose another with \`--port N\` or \`sconsole config set port N\`.`, { cause: error });
+    throw new Error(
+      `Port ${port} ${cause}. Choose another with \`--port N\` or \`sconsole config set port N\`.`,
+      { cause: error },
+    );
   }
 }
 
 function checkOwnerName(given: string | undefined): string {
-  if (given === undefined) return partyName.safeParse(osUserName().replace(/[^\p{L}\p{N}._-]/gu, '-')).data ?? 'owner';
+  if (given === undefined)
+    return partyName.safeParse(osUserName().replace(/[^\p{L}\p{N}._-]/gu, '-')).data ?? 'owner';
   const result = partyName.safeParse(given);
   if (result.success) return result.data;
-  throw new SconsoleError('invalid_request', `"${given}" cannot be an owner's name: ${describeIssues(result.error)}`, { remedy: '' });
+  throw new SconsoleError(
+    'invalid_request',
+    `"${given}" cannot be an owner's name: ${describeIssues(result.error)}`,
+    { remedy: '' },
+  );
 }
 
 function osUserName(): string {

@@ -13,7 +13,10 @@ export function lockDataFolder(home: string): () => void {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     chmodSync(home, 0o700);
   } catch (error) {
-    throw new Error(`The data folder ${home} cannot be used (${messageOf(error)}). Set SCONSOLE_HOME to a folder of your own.`, { cause: error });
+    throw new Error(
+      `The data folder ${home} cannot be used (${messageOf(error)}). Set SCONSOLE_HOME to a folder of your own.`,
+      { cause: error },
+    );
   }
   const lock = new Sqlite(join(home, 'host.lock'), { timeout: 0 });
   try {

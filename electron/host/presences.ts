@@ -37,10 +37,14 @@ export class Presences {
 
   /** What a sender should know of its recipient's doorbell. */
   reach(recipient: Party): { ringable: boolean; note?: string } {
-    if (recipient.kind !== 'agent') return { ringable: false, note: `${recipient.address} reads mail in the console.` };
+    if (recipient.kind !== 'agent')
+      return { ringable: false, note: `${recipient.address} reads mail in the console.` };
     const reason = this.unringable(recipient);
     if (!reason) return { ringable: true };
-    return { ringable: false, note: `${doorbellReasons[reason]} The mail waits until ${recipient.address} checks its inbox.` };
+    return {
+      ringable: false,
+      note: `${doorbellReasons[reason]} The mail waits until ${recipient.address} checks its inbox.`,
+    };
   }
 
   describe(agent: Party): Peer {

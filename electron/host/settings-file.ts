@@ -59,7 +59,9 @@ export class SettingsFile {
   #validate(stored: Stored): Settings {
     const given = Object.entries(stored).filter(([, value]) => value !== null);
     const result = settingsSchema.safeParse(
-      Object.fromEntries(given.map(([key, value]) => [key, isSettingKey(key) ? converted(key, value) : value])),
+      Object.fromEntries(
+        given.map(([key, value]) => [key, isSettingKey(key) ? converted(key, value) : value]),
+      ),
     );
     if (!result.success) throw this.#badFile(describeIssues(result.error));
     return result.data;

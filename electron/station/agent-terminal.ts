@@ -9,7 +9,7 @@ import { checksOf, type Situation } from './doorbell/conditions.ts';
 import type { DecisionLog, Sighting } from './doorbell/decision-log.ts';
 import { Lookout } from './judge/lookout.ts';
 import type { Launch } from './launch/prepare.ts';
-import { captureMoment } from './screen/moment.ts';
+import { captureMoment } from './judge/moment.ts';
 import { ForegroundCheck } from './terminal/foreground.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
@@ -97,7 +97,16 @@ export class AgentTerminal {
     const { profile, cwd, command } = this.launch;
     const { pid, exit } = this.terminal;
     const started_at = this.startedAt.toISOString();
-    return { instance_id: this.agentId, run: this.run, profile: profile.id, cwd, command, pid, started_at, exit };
+    return {
+      instance_id: this.agentId,
+      run: this.run,
+      profile: profile.id,
+      cwd,
+      command,
+      pid,
+      started_at,
+      exit,
+    };
   }
 
   /** What the doorbell sees at this moment. */

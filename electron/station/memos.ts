@@ -19,11 +19,11 @@ export class Memos {
     this.#values = new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
   }
 
-  get<K extends keyof Remembered & string>(key: K): Remembered[K] | undefined {
+  get<K extends keyof Remembered>(key: K): Remembered[K] | undefined {
     return this.#values.get(key) as Remembered[K] | undefined;
   }
 
-  set<K extends keyof Remembered & string>(key: K, value: Remembered[K] | undefined): void {
+  set<K extends keyof Remembered>(key: K, value: Remembered[K] | undefined): void {
     if (value === undefined) this.#database.prepare('delete from memos where key = ?').run(key);
     else this.#database.prepare('replace into memos values (?, ?)').run(key, JSON.stringify(value));
     this.#values.set(key, value);

@@ -125,8 +125,14 @@ export class Station extends EventEmitter<StationEvents> {
     this.#memos.set(`launch:${agentId}`, spec);
     const previous = this.find(agentId)?.terminal;
     await previous?.ended;
-    const size = spec.size ?? (previous ? { cols: previous.mirror.cols, rows: previous.mirror.rows } : defaultSize);
-    const terminal = spawn({ ...equipped, cwd: launch.cwd, size, scrollback: this.#settings()['terminal.scrollback'] });
+    const size =
+      spec.size ?? (previous ? { cols: previous.mirror.cols, rows: previous.mirror.rows } : defaultSize);
+    const terminal = spawn({
+      ...equipped,
+      cwd: launch.cwd,
+      size,
+      scrollback: this.#settings()['terminal.scrollback'],
+    });
     const started = new AgentTerminal({
       agentId,
       launch,

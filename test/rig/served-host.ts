@@ -59,7 +59,10 @@ export async function serveHost(options: ServeOptions = {}): Promise<ServedHost>
   const scratch = options.scratch ?? scratchFolder();
   const env = { ...scratchEnvironment(scratch), ...options.env };
   const args = ['serve', '--json', '--port', String(options.port ?? 0), '--owner', options.owner ?? 'ada'];
-  const child = spawn(process.execPath, [join(dist, 'cli.cjs'), ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, [join(dist, 'cli.cjs'), ...args], {
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   const closed = once(child, 'close');
   let complaints = '';
   child.stderr.on('data', (chunk) => (complaints += chunk));

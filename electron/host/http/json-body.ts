@@ -4,7 +4,10 @@ import { messageOf, SconsoleError } from '#shared/errors.ts';
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function tooLarge(limit: number): SconsoleError {
-  return new SconsoleError('too_large', `The request is larger than ${limit} bytes, which follows from \`limits.messageBytes\`.`);
+  return new SconsoleError(
+    'too_large',
+    `The request is larger than ${limit} bytes, which follows from \`limits.messageBytes\`.`,
+  );
 }
 
 /** Reads a JSON object. It goes by the bytes and not by Content-Type, which `curl -d` gets wrong. */

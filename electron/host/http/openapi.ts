@@ -10,7 +10,11 @@ export function openApiDocument(routes: Record<string, Route>): Record<string, u
   const paths: Record<string, Record<string, unknown>> = {};
   for (const [key, route] of Object.entries(routes)) {
     const [method = '', pattern = ''] = key.split(' ');
-    (paths[pattern.replace(/:(\w+)/g, '{$1}')] ??= {})[method.toLowerCase()] = operation(method, pattern, route);
+    (paths[pattern.replace(/:(\w+)/g, '{$1}')] ??= {})[method.toLowerCase()] = operation(
+      method,
+      pattern,
+      route,
+    );
   }
   return {
     openapi: '3.1.0',
@@ -38,10 +42,18 @@ function operation(method: string, pattern: string, route: Route): object {
     security: route.access === 'public' ? [] : route.access.map((right) => ({ bearer: [right] })),
     parameters: fields
       .filter(([name]) => inPath(name) || !hasBody)
-      .map(([name, schema]) => ({ name, in: inPath(name) ? 'path' : 'query', required: inPath(name) || required.includes(name), schema })),
+      .map(([name, schema]) => ({
+        name,
+        in: inPath(name) ? 'path' : 'query',
+        required: inPath(name) || required.includes(name),
+        schema,
+      })),
     ...(hasBody && { requestBody: json(body) }),
     responses: {
-      [route.socket ? 101 : 200]: { description: route.socket ? 'A WebSocket' : 'Done', ...json(schemaOf(route.output, 'output')) },
+      [route.socket ? 101 : 200]: {
+        description: route.socket ? 'A WebSocket' : 'Done',
+        ...json(schemaOf(route.output, 'output')),
+      },
       default: { description: 'A refusal', ...json({ $ref: '#/components/schemas/Error' }) },
     },
   };

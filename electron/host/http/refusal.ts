@@ -13,11 +13,15 @@ export function asRefusal(error: unknown, logger: Logger): SconsoleError {
   if (['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(code)) {
     return new SconsoleError('disk_full', 'The disk is full, so nothing was stored.');
   }
-  if (code.startsWith('SQLITE_BUSY')) return new SconsoleError('unavailable', 'Another program has locked the database.');
+  if (code.startsWith('SQLITE_BUSY'))
+    return new SconsoleError('unavailable', 'Another program has locked the database.');
   return new SconsoleError('internal', 'The host failed to carry this out.');
 }
 
-export function sendRefusal(reply: FastifyReply, { status, code, message, retryAfterSeconds }: SconsoleError): void {
+export function sendRefusal(
+  reply: FastifyReply,
+  { status, code, message, retryAfterSeconds }: SconsoleError,
+): void {
   if (retryAfterSeconds !== undefined) reply.header('retry-after', retryAfterSeconds);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   reply.status(status).send({ error: { code, message } } satisfies ErrorBody);

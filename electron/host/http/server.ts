@@ -22,20 +22,37 @@ const publicBodyLimit = 4096;
 /** In bytes: a very large paste. */
 const largestFrame = 4 * 2 ** 20;
 
-export async function createServer(parts: Parts, handlers: Handlers<typeof api>, dist: string): Promise<FastifyInstance> {
+export async function createServer(
+  parts: Parts,
+  handlers: Handlers<typeof api>,
+  dist: string,
+): Promise<FastifyInstance> {
   const refuse = (error: unknown, _request: FastifyRequest, reply: FastifyReply): void =>
     sendRefusal(reply, asRefusal(error, parts.logger));
-  const server = Fastify({ forceCloseConnections: true, frameworkErrors: refuse, routerOptions: { maxParamLength: 2000 } });
+  const server = Fastify({
+    forceCloseConnections: true,
+    frameworkErrors: refuse,
+    routerOptions: { maxParamLength: 2000 },
+  });
   const callers = new WeakMap<FastifyRequest, Caller>();
   const bodyLimit = (request: FastifyRequest): number =>
-    callers.has(request) ? parts.settings.current['limits.messageBytes'] * jsonExpansion + bodyAllowance : publicBodyLimit;
+    callers.has(request)
+      ? parts.settings.current['limits.messageBytes'] * jsonExpansion + bodyAllowance
+      : publicBodyLimit;
 
-  await server.register(fastifyWebsocket, { options: { maxPayload: largestFrame, handleProtocols: () => 'sconsole' } });
+  await server.register(fastifyWebsocket, {
+    options: { maxPayload: largestFrame, handleProtocols: () => 'sconsole' },
+  });
   server.removeAllContentTypeParsers();
-  server.addContentTypeParser('*', (request: FastifyRequest) => readJsonBody(request.raw, bodyLimit(request)));
+  server.addContentTypeParser('*', (request: FastifyRequest) =>
+    readJsonBody(request.raw, bodyLimit(request)),
+  );
   server.setErrorHandler(refuse);
   server.setNotFoundHandler((request) => {
-    throw new SconsoleError('unknown_route', `There is no route ${request.method} ${request.url.split('?')[0]}.`);
+    throw new SconsoleError(
+      'unknown_route',
+      `There is no route ${request.method} ${request.url.split('?')[0]}.`,
+    );
   });
   server.addHook('onRequest', (request, _reply, done) => {
     checkOrigin(request.headers);
@@ -54,7 +71,8 @@ export async function createServer(parts: Parts, handlers: Handlers<typeof api>,
       onRequest(request, reply, done) {
         reply.header('cache-control', 'no-store');
         if (route.access !== 'public') callers.set(request, authorise(parts, request, route.access));
-        if (Number(request.headers['content-length']) > bodyLimit(request)) throw tooLarge(bodyLimit(request));
+        if (Number(request.headers['content-length']) > bodyLimit(request))
+          throw tooLarge(bodyLimit(request));
         done();
       },
       handler(request, reply) {
@@ -77,11 +95,16 @@ export async function createServer(parts: Parts, handlers: Handlers<typeof api>,
   return server;
 }
 
-function authorise({ access, presences }: Parts, request: FastifyRequest, anyOf: Exclude<Route['access'], 'public'>): Caller {
+function authorise(
+  { access, presences }: Parts,
+  request: FastifyRequest,
+  anyOf: Exclude<Route['access'], 'public'>,
+): Caller {
   const secret = bearerOf(request.headers);
   if (!secret) throw new SconsoleError('unauthenticated', 'The request carries no token.');
   const caller = access.identify(secret);
-  if (!caller) throw new SconsoleError('unauthenticated', 'The token is not known here, or has been revoked.');
+  if (!caller)
+    throw new SconsoleError('unauthenticated', 'The token is not known here, or has been revoked.');
   checkRights(caller, anyOf);
   if (caller.party.kind === 'agent') presences.heardFrom(caller.party.id);
   return caller;
@@ -95,7 +118,11 @@ function decode(route: Route, { method, query, body, params }: FastifyRequest): 
   throw new SconsoleError('invalid_request', describeIssues(result.error));
 }
 
-function contextOf(request: FastifyRequest, caller: Caller | undefined, reply: FastifyReply | undefined): Context {
+function contextOf(
+  request: FastifyRequest,
+  caller: Caller | undefined,
+  reply: FastifyReply | undefined,
+): Context {
   return {
     get caller() {
       if (!caller) throw new Error('A public route has no caller.');

@@ -13,7 +13,10 @@ import type { Parts } from '../parts.ts';
 export function agentHandlers({ hub, station, presences }: Parts): Handlers<typeof agentRoutes> {
   const { directory, tokens } = hub;
   return {
-    'GET /api/whoami': (_input, { caller }) => ({ ...presences.describe(caller.party), scopes: [...caller.rights] }),
+    'GET /api/whoami': (_input, { caller }) => ({
+      ...presences.describe(caller.party),
+      scopes: [...caller.rights],
+    }),
     'GET /api/discover': (_input, { caller }) =>
       directory
         .agents()
@@ -61,7 +64,10 @@ export function agentHandlers({ hub, station, presences }: Parts): Handlers<type
   };
 }
 
-function issueTokens({ store, tokens }: Hub, { id, name, address }: Party): Promise<Output<'POST /api/agents'>> {
+function issueTokens(
+  { store, tokens }: Hub,
+  { id, name, address }: Party,
+): Promise<Output<'POST /api/agents'>> {
   return store.write(async (change) => ({
     instance_id: id,
     name,

@@ -8,16 +8,31 @@ import { exportMoment } from '../../station/doorbell/export-moment.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function doorbellHandlers({ hub, station, settings, presences, changes }: Parts): Handlers<typeof doorbellRoutes> {
+export function doorbellHandlers({
+  hub,
+  station,
+  settings,
+  presences,
+  changes,
+}: Parts): Handlers<typeof doorbellRoutes> {
   const { directory } = hub;
   const { switches, log } = station;
   const agentOf = (ref: number | string): Party => resolveLocalAgent(directory, ref);
-  const named = (entry: LoggedDecision): Decision => ({ agent: directory.find(entry.instance_id)?.name ?? '', ...entry });
+  const named = (entry: LoggedDecision): Decision => ({
+    agent: directory.find(entry.instance_id)?.name ?? '',
+    ...entry,
+  });
 
   function bellStatus(agent: Party): BellStatus {
     const bell = station.running(agent.id)?.bell;
     const code = presences.unringable(agent) ?? bell?.reason ?? 'no-terminal';
-    return { instance_id: agent.id, code, reason: doorbellReasons[code], enabled: switches.isOnFor(agent.id), paused: bell?.paused ?? false };
+    return {
+      instance_id: agent.id,
+      code,
+      reason: doorbellReasons[code],
+      enabled: switches.isOnFor(agent.id),
+      paused: bell?.paused ?? false,
+    };
   }
 
   function status(): DoorbellStatus {
@@ -25,7 +40,10 @@ export function doorbellHandlers({ hub, station, settings, presences, changes }:
       enabled: settings.current['doorbell.enabled'],
       coordinator: directory.machine.coordinatorId,
       unattended_until: switches.unattendedUntil?.toISOString() ?? null,
-      agents: directory.agents().filter((agent) => agent.machine.local).map(bellStatus),
+      agents: directory
+        .agents()
+        .filter((agent) => agent.machine.local)
+        .map(bellStatus),
     };
   }
 
@@ -60,7 +78,10 @@ export function doorbellHandlers({ hub, station, settings, presences, changes }:
       return { agent: agent.name, ...bellStatus(agent), ...evidence };
     },
     'GET /api/doorbell/log': ({ agent, decision, ...page }) => {
-      const { decisions, next } = log.list({ agentId: agent === undefined ? undefined : agentOf(agent).id, decision }, page);
+      const { decisions, next } = log.list(
+        { agentId: agent === undefined ? undefined : agentOf(agent).id, decision },
+        page,
+      );
       return { decisions: decisions.map(named), next };
     },
     'GET /api/doorbell/log/:id': ({ id }) => {

@@ -27,7 +27,14 @@ export function mailHandlers({ hub, send, presences }: Parts): Handlers<typeof m
     const relayed = bellId !== recipient.id && {
       note: `The coordinator, ${directory.get(bellId).address}, is rung for this and decides when to wake ${recipient.address}.`,
     };
-    return { id, status, to: recipient.id, to_address: recipient.address, ...presences.reach(recipient), ...relayed };
+    return {
+      id,
+      status,
+      to: recipient.id,
+      to_address: recipient.address,
+      ...presences.reach(recipient),
+      ...relayed,
+    };
   }
 
   return {
@@ -47,7 +54,12 @@ export function mailHandlers({ hub, send, presences }: Parts): Handlers<typeof m
       const gone = context.signal();
       gone.addEventListener('abort', () => ending.abort());
       try {
-        return await waitForMail(hub, context.caller.party, ending.signal, only === 'unseen' ? only : undefined);
+        return await waitForMail(
+          hub,
+          context.caller.party,
+          ending.signal,
+          only === 'unseen' ? only : undefined,
+        );
       } finally {
         clearTimeout(timer);
       }
@@ -65,9 +77,15 @@ export function mailHandlers({ hub, send, presences }: Parts): Handlers<typeof m
     'POST /api/dispatch': async (input, { caller }) => {
       const agent = resolveLocalAgent(directory, input.agent);
       const count = await dispatch(hub, caller.party, agent);
-      return { instance_id: agent.id, address: agent.address, count, ringable: presences.reach(agent).ringable };
+      return {
+        instance_id: agent.id,
+        address: agent.address,
+        count,
+        ringable: presences.reach(agent).ringable,
+      };
     },
-    'GET /api/agents/:agent/threads': ({ agent, ...page }) => listThreads(hub, resolveParty(directory, agent), page),
+    'GET /api/agents/:agent/threads': ({ agent, ...page }) =>
+      listThreads(hub, resolveParty(directory, agent), page),
     'GET /api/threads/:id': ({ id, ...page }, { caller }) => readThread(hub, caller.party, id, page),
   };
 }

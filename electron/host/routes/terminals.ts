@@ -23,7 +23,10 @@ export function terminalHandlers(parts: Parts): Handlers<typeof terminalRoutes> 
     return { agent, found };
   }
 
-  async function start(spec: LaunchSpec, details: AgentDetails & { name: string }): Promise<{ instance_id: number; name: string }> {
+  async function start(
+    spec: LaunchSpec,
+    details: AgentDetails & { name: string },
+  ): Promise<{ instance_id: number; name: string }> {
     const { instanceId, name } = await station.start(spec, () => identify(parts, details, spec.profile));
     return { instance_id: instanceId, name };
   }
@@ -60,14 +63,20 @@ export function terminalHandlers(parts: Parts): Handlers<typeof terminalRoutes> 
       found.bell.key(input.data);
       return {};
     },
-    'GET /api/terminals/:agent/stream': ({ agent }, _context, socket) => stream(terminalOf(agent).found, socket),
+    'GET /api/terminals/:agent/stream': ({ agent }, _context, socket) =>
+      stream(terminalOf(agent).found, socket),
   };
 }
 
 /** Finds or adds the agent, and gives it a token that ends its previous terminal's. */
-async function identify({ hub, station, url }: Parts, details: AgentDetails & { name: string }, profile: string): Promise<AgentIdentity> {
+async function identify(
+  { hub, station, url }: Parts,
+  details: AgentDetails & { name: string },
+  profile: string,
+): Promise<AgentIdentity> {
   const known = findOwnAgent(hub, details.name);
-  if (known && station.running(known.id)) throw new SconsoleError('already_running', `${known.name} is already running.`);
+  if (known && station.running(known.id))
+    throw new SconsoleError('already_running', `${known.name} is already running.`);
   const agent = known?.machine.local
     ? await updateAgent(hub, known, { ...details, name: known.name })
     : await addAgent(hub, { ...details, model: details.model ?? profile });
@@ -75,7 +84,14 @@ async function identify({ hub, station, url }: Parts, details: AgentDetails & { 
     await hub.tokens.revoke(change, ({ partyId, label }) => partyId === agent.id && label === terminalToken);
     return hub.tokens.issue(change, agent.id, terminalToken, agentRights);
   });
-  return { instanceId: agent.id, name: agent.name, address: agent.address, project: agent.project, server: url(), token };
+  return {
+    instanceId: agent.id,
+    name: agent.name,
+    address: agent.address,
+    project: agent.project,
+    server: url(),
+    token,
+  };
 }
 
 function stream({ terminal, bell }: AgentTerminal, socket: WebSocket): void {

@@ -23,10 +23,16 @@ export async function ensureOwner(store: Store, ownerName: string): Promise<void
   await store.write(async ({ db }) => {
     const [ownerId, machineId] = [randomUUID(), randomUUID()];
     await db.insertInto('owners').values({ id: ownerId, name: ownerName }).execute();
-    await db.insertInto('machines').values({ id: machineId, owner_id: ownerId, name: hostname(), is_local: 1 }).execute();
+    await db
+      .insertInto('machines')
+      .values({ id: machineId, owner_id: ownerId, name: hostname(), is_local: 1 })
+      .execute();
     const humanId = freshId(() => false);
     const botId = freshId((id) => id === humanId);
-    const rows = [partyRow(humanId, 'human', machineId, {}), partyRow(botId, 'bot', machineId, { name: 'bot' })];
+    const rows = [
+      partyRow(humanId, 'human', machineId, {}),
+      partyRow(botId, 'bot', machineId, { name: 'bot' }),
+    ];
     await db.insertInto('parties').values(rows).execute();
   });
 }
@@ -34,14 +40,21 @@ export async function ensureOwner(store: Store, ownerName: string): Promise<void
 /** The owner's agent of that name, on any of their machines. */
 export function findOwnAgent({ directory }: Hub, name: string): Party | undefined {
   const ownerId = directory.machine.owner.id;
-  return directory.agents().find((agent) => agent.machine.owner.id === ownerId && nameKey(agent.name) === nameKey(name));
+  return directory
+    .agents()
+    .find((agent) => agent.machine.owner.id === ownerId && nameKey(agent.name) === nameKey(name));
 }
 
 export async function addAgent(hub: Hub, details: AgentDetails & { name: string }): Promise<Party> {
   const { directory } = hub;
   const id = await hub.store.write(async (change) => {
     checkNameIsFree(hub, details.name);
-    const row = partyRow(freshId((id) => directory.find(id) !== undefined), 'agent', directory.machine.id, details);
+    const row = partyRow(
+      freshId((id) => directory.find(id) !== undefined),
+      'agent',
+      directory.machine.id,
+      details,
+    );
     await change.db.insertInto('parties').values(row).execute();
     await directory.refresh(change);
     return row.id;
@@ -49,12 +62,20 @@ export async function addAgent(hub: Hub, details: AgentDetails & { name: string 
   return directory.get(id);
 }
 
-export async function updateAgent(hub: Hub, agent: Party, { name, model, project }: AgentDetails): Promise<Party> {
+export async function updateAgent(
+  hub: Hub,
+  agent: Party,
+  { name, model, project }: AgentDetails,
+): Promise<Party> {
   await hub.store.write(async (change) => {
     if (name !== undefined) checkNameIsFree(hub, name, agent);
     await change.db
       .updateTable('parties')
-      .set({ name: name ?? agent.name, model_name: model ?? agent.modelName, project: project ?? agent.project })
+      .set({
+        name: name ?? agent.name,
+        model_name: model ?? agent.modelName,
+        project: project ?? agent.project,
+      })
       .where('id', '=', agent.id)
       .execute();
     await hub.directory.refresh(change);
@@ -66,7 +87,11 @@ export async function updateAgent(hub: Hub, agent: Party, { name, model, project
 export async function retireAgent(hub: Hub, agent: Party): Promise<void> {
   if (hub.directory.machine.coordinatorId === agent.id) await setCoordinator(hub, null);
   await hub.store.write(async (change) => {
-    await change.db.updateTable('parties').set({ retired_at: Date.now() }).where('id', '=', agent.id).execute();
+    await change.db
+      .updateTable('parties')
+      .set({ retired_at: Date.now() })
+      .where('id', '=', agent.id)
+      .execute();
     await hub.tokens.revoke(change, (token) => token.partyId === agent.id);
     await silenceMailFor(hub, change, agent);
     await hub.directory.refresh(change);
@@ -77,14 +102,19 @@ export async function setCoordinator(hub: Hub, coordinator: Party | null): Promi
   await hub.store.write(async (change) => {
     const coordinatorId = coordinator?.id ?? null;
     if (coordinatorId === hub.directory.machine.coordinatorId) return;
-    await change.db.updateTable('machines').set({ coordinator_id: coordinatorId }).where('is_local', '=', 1).execute();
+    await change.db
+      .updateTable('machines')
+      .set({ coordinator_id: coordinatorId })
+      .where('is_local', '=', 1)
+      .execute();
     await hub.directory.refresh(change);
     await rerouteBells(hub, change, coordinatorId);
   });
 }
 
 function checkNameIsFree(hub: Hub, name: string, except?: Party): void {
-  if (reservedNames.includes(nameKey(name))) throw new SconsoleError('name_taken', `The name "${name}" is reserved.`);
+  if (reservedNames.includes(nameKey(name)))
+    throw new SconsoleError('name_taken', `The name "${name}" is reserved.`);
   const holder = findOwnAgent(hub, name);
   if (holder && holder.id !== except?.id) {
     throw new SconsoleError('name_taken', `${holder.address} already exists, on ${holder.machine.name}.`);
@@ -99,7 +129,12 @@ function freshId(taken: (id: number) => boolean): number {
   }
 }
 
-function partyRow(id: number, kind: PartyKind, machineId: string, details: AgentDetails): Insertable<Tables['parties']> {
+function partyRow(
+  id: number,
+  kind: PartyKind,
+  machineId: string,
+  details: AgentDetails,
+): Insertable<Tables['parties']> {
   return {
     id,
     kind,

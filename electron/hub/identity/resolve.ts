@@ -34,7 +34,9 @@ function candidatesFor(directory: Directory, ref: string): Party[] {
   }
   const key = nameKey(ref);
   if (key.includes('@')) {
-    const addressed = directory.active().filter((party) => party.kind !== 'bot' && nameKey(party.address) === key);
+    const addressed = directory
+      .active()
+      .filter((party) => party.kind !== 'bot' && nameKey(party.address) === key);
     // An owner has a mailbox on each of their machines, and any of them reaches the same person.
     if (key.startsWith('@')) return preferring(addressed, (party) => party.machine.local).slice(0, 1);
     return addressed;
@@ -54,7 +56,9 @@ function unknownParty(directory: Directory, ref: string): SconsoleError {
     .active()
     .filter((party) => party.kind !== 'bot')
     .map((party) => ({ party, apart: distance(wanted, nameKey(party.name)) }))
-    .filter(({ party, apart }) => apart <= Math.max(2, wanted.length / 3) || nameKey(party.name).includes(wanted))
+    .filter(
+      ({ party, apart }) => apart <= Math.max(2, wanted.length / 3) || nameKey(party.name).includes(wanted),
+    )
     .sort((a, b) => a.apart - b.apart)
     .slice(0, 3)
     .map(({ party }) => party.address);

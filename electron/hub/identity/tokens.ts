@@ -31,7 +31,13 @@ export class Tokens {
     const tokens = new Tokens();
     for (const row of await db.selectFrom('tokens').selectAll().orderBy('created_at').execute()) {
       const rights = row.rights.split(' ') as Right[];
-      tokens.#byHash.set(row.hash, { id: row.id, partyId: row.party_id, label: row.label, rights, createdAt: row.created_at });
+      tokens.#byHash.set(row.hash, {
+        id: row.id,
+        partyId: row.party_id,
+        label: row.label,
+        rights,
+        createdAt: row.created_at,
+      });
     }
     return tokens;
   }
@@ -47,10 +53,23 @@ export class Tokens {
   async issue(change: Change, partyId: number, label: string, rights: readonly Right[]): Promise<string> {
     const secret = newSecret();
     const digest = hashSecret(secret);
-    const token = { id: `tok_${randomBytes(6).toString('hex')}`, partyId, label, rights, createdAt: Date.now() };
+    const token = {
+      id: `tok_${randomBytes(6).toString('hex')}`,
+      partyId,
+      label,
+      rights,
+      createdAt: Date.now(),
+    };
     await change.db
       .insertInto('tokens')
-      .values({ id: token.id, hash: digest, party_id: partyId, label, rights: rights.join(' '), created_at: token.createdAt })
+      .values({
+        id: token.id,
+        hash: digest,
+        party_id: partyId,
+        label,
+        rights: rights.join(' '),
+        created_at: token.createdAt,
+      })
       .execute();
     change.afterCommit(() => this.#byHash.set(digest, token));
     return secret;

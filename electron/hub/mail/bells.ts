@@ -9,7 +9,11 @@ import type { Change } from '../storage/store.ts';
 export async function mailSignal(hub: Hub, agentId: number): Promise<MailSignal> {
   const rows = await hub.store.db
     .selectFrom('deliveries')
-    .select((eb) => ['approval', eb.fn.countAll<number>().as('count'), eb.fn.max<number>('wake').as('highest')])
+    .select((eb) => [
+      'approval',
+      eb.fn.countAll<number>().as('count'),
+      eb.fn.max<number>('wake').as('highest'),
+    ])
     .where('bell_id', '=', agentId)
     .where('handled_at', 'is', null)
     .groupBy('approval')
@@ -40,7 +44,10 @@ export async function markRung(hub: Hub, agentId: number, upTo: number): Promise
 }
 
 /** What the coordinator sees of others' mail: for whom and from whom, never its text. */
-export async function waitingForDispatch({ store, directory }: Hub, coordinator: Party): Promise<WaitingMail[]> {
+export async function waitingForDispatch(
+  { store, directory }: Hub,
+  coordinator: Party,
+): Promise<WaitingMail[]> {
   const rows = await store.db
     .selectFrom('deliveries')
     .innerJoin('messages', 'messages.seq', 'deliveries.message_seq')
@@ -52,7 +59,12 @@ export async function waitingForDispatch({ store, directory }: Hub, coordinator:
     .execute();
   const waiting = new Map<number, WaitingMail>();
   for (const { recipient_id: id, sender_id, count } of rows) {
-    const entry = waiting.get(id) ?? { instance_id: id, address: directory.get(id).address, count: 0, from: [] };
+    const entry = waiting.get(id) ?? {
+      instance_id: id,
+      address: directory.get(id).address,
+      count: 0,
+      from: [],
+    };
     entry.count += count;
     entry.from.push(directory.get(sender_id).address);
     waiting.set(id, entry);
@@ -64,9 +76,16 @@ export async function waitingForDispatch({ store, directory }: Hub, coordinator:
 export async function dispatch(hub: Hub, caller: Party, agent: Party): Promise<number> {
   const { coordinatorId } = hub.directory.machine;
   if (caller.kind !== 'human' && caller.id !== coordinatorId) {
-    throw new SconsoleError('forbidden', `Only the coordinator dispatches mail, and ${caller.address} is not it.`, {
-      remedy: coordinatorId === null ? 'With no coordinator, mail rings its recipient directly.' : 'Send mail instead.',
-    });
+    throw new SconsoleError(
+      'forbidden',
+      `Only the coordinator dispatches mail, and ${caller.address} is not it.`,
+      {
+        remedy:
+          coordinatorId === null
+            ? 'With no coordinator, mail rings its recipient directly.'
+            : 'Send mail instead.',
+      },
+    );
   }
   return hub.store.write(async (change) => {
     const { numUpdatedRows } = await change.db
@@ -89,7 +108,12 @@ export async function rerouteBells(hub: Hub, change: Change, coordinatorId: numb
     .where('handled_at', 'is', null)
     .whereRef('bell_id', '<>', 'recipient_id')
     .execute();
-  change.afterCommit(() => hub.events.emit('mail', hub.directory.agents().map((agent) => agent.id)));
+  change.afterCommit(() =>
+    hub.events.emit(
+      'mail',
+      hub.directory.agents().map((agent) => agent.id),
+    ),
+  );
 }
 
 /** Stops the mail of a removed agent from ringing the coordinator. */

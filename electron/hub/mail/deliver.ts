@@ -32,7 +32,11 @@ export function newMessageId(): string {
 /** The one place where mail enters the hub. */
 export async function deliver(hub: Hub, change: Change, letters: Letter[]): Promise<void> {
   if (letters.length === 0) return;
-  const stored = await change.db.insertInto('messages').values(letters.map(messageRow)).returning(['id', 'seq']).execute();
+  const stored = await change.db
+    .insertInto('messages')
+    .values(letters.map(messageRow))
+    .returning(['id', 'seq'])
+    .execute();
   const seqOf = new Map(stored.map(({ id, seq }) => [id, seq]));
   const deliveries = letters.map((letter) => deliveryRow(hub, letter, seqOf.get(letter.id) as number));
   await change.db.insertInto('deliveries').values(deliveries).execute();
@@ -44,7 +48,9 @@ export async function deliver(hub: Hub, change: Change, letters: Letter[]): Prom
     .insertInto('thread_members')
     .values(members)
     .onConflict((conflict) =>
-      conflict.columns(['thread', 'party_id']).doUpdateSet((eb) => ({ last_seq: eb.ref('excluded.last_seq') })),
+      conflict
+        .columns(['thread', 'party_id'])
+        .doUpdateSet((eb) => ({ last_seq: eb.ref('excluded.last_seq') })),
     )
     .execute();
 
@@ -52,13 +58,19 @@ export async function deliver(hub: Hub, change: Change, letters: Letter[]): Prom
     for (const { sender, recipient } of letters) {
       if (sender.kind === 'human' && sender.machine.local) hub.events.emit('attended', recipient.id);
     }
-    const touched = deliveries.flatMap(({ recipient_id, bell_id }) => [recipient_id, bell_id ?? recipient_id]);
+    const touched = deliveries.flatMap(({ recipient_id, bell_id }) => [
+      recipient_id,
+      bell_id ?? recipient_id,
+    ]);
     hub.events.emit('mail', [...new Set(touched)]);
   });
 }
 
 /** Whose doorbell announces a letter. With a coordinator, other agents' mail rings only the coordinator. */
-export function bellFor(hub: Hub, { sender, recipient, ring }: Pick<Letter, 'sender' | 'recipient' | 'ring'>): number | null {
+export function bellFor(
+  hub: Hub,
+  { sender, recipient, ring }: Pick<Letter, 'sender' | 'recipient' | 'ring'>,
+): number | null {
   if (!ring || recipient.kind !== 'agent' || !recipient.machine.local) return null;
   const { coordinatorId } = hub.directory.machine;
   const direct = sender.kind !== 'agent' || sender.id === coordinatorId;

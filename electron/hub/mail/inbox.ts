@@ -16,7 +16,12 @@ export interface Unread {
   since: number;
 }
 
-export async function listInbox(hub: Hub, reader: Party, page: PageRequest, only?: 'unseen'): Promise<InboxPage> {
+export async function listInbox(
+  hub: Hub,
+  reader: Party,
+  page: PageRequest,
+  only?: 'unseen',
+): Promise<InboxPage> {
   const found = await selectMail(hub.store.db)
     .where('recipient_id', '=', reader.id)
     .where('handled_at', 'is', null)
@@ -32,9 +37,16 @@ export async function listInbox(hub: Hub, reader: Party, page: PageRequest, only
 }
 
 /** The inbox as soon as it holds something, or as it is when `signal` ends the wait. */
-export async function waitForMail(hub: Hub, reader: Party, signal: AbortSignal, only?: 'unseen'): Promise<InboxPage> {
+export async function waitForMail(
+  hub: Hub,
+  reader: Party,
+  signal: AbortSignal,
+  only?: 'unseen',
+): Promise<InboxPage> {
   // Listening starts before the first look, so that mail in between is not missed.
-  const changes = signal.aborted ? undefined : (on(hub.events, 'mail', { signal }) as AsyncIterator<[number[]]>);
+  const changes = signal.aborted
+    ? undefined
+    : (on(hub.events, 'mail', { signal }) as AsyncIterator<[number[]]>);
   const concernsReader = async (): Promise<boolean> => {
     for (;;) {
       const change = await changes?.next().catch(() => undefined);
@@ -84,7 +96,11 @@ export async function markHandled(hub: Hub, change: Change, row: MailRow): Promi
 export async function countUnread(hub: Hub, party?: Party): Promise<Map<number, Unread>> {
   const rows = await hub.store.db
     .selectFrom('deliveries')
-    .select((eb) => ['recipient_id', eb.fn.countAll<number>().as('count'), eb.fn.min<number>('arrived_at').as('since')])
+    .select((eb) => [
+      'recipient_id',
+      eb.fn.countAll<number>().as('count'),
+      eb.fn.min<number>('arrived_at').as('since'),
+    ])
     .where('handled_at', 'is', null)
     .$if(party !== undefined, (query) => query.where('recipient_id', '=', party?.id ?? 0))
     .groupBy('recipient_id')
@@ -94,13 +110,19 @@ export async function countUnread(hub: Hub, party?: Party): Promise<Map<number, 
 
 /** Showing mail to its recipient makes it `seen`, which leaves it unread. */
 async function show(hub: Hub, reader: Party, rows: MailRow[]): Promise<Message[]> {
-  const fresh = rows.filter((row) => row.recipient_id === reader.id && unseenStates.some((state) => state === row.state));
+  const fresh = rows.filter(
+    (row) => row.recipient_id === reader.id && unseenStates.some((state) => state === row.state),
+  );
   if (fresh.length > 0) {
     await hub.store.write(async (change) => {
       await change.db
         .updateTable('deliveries')
         .set({ state: 'seen' })
-        .where('seq', 'in', fresh.map((row) => row.delivery_seq))
+        .where(
+          'seq',
+          'in',
+          fresh.map((row) => row.delivery_seq),
+        )
         .where('state', 'in', unseenStates)
         .execute();
       change.afterCommit(() => hub.events.emit('mail', [reader.id]));

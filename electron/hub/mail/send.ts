@@ -41,7 +41,9 @@ export function createSend(hub: Hub): Send {
     const parent = draft.replyTo ? await findMail(change.db, draft.sender, draft.replyTo) : undefined;
     const letter = compose(hub, draft, parent);
     if (draft.done && parent?.recipient_id !== draft.sender.id) {
-      throw new SconsoleError('forbidden', 'Only its recipient can mark a message handled.', { remedy: 'Reply without `done`.' });
+      throw new SconsoleError('forbidden', 'Only its recipient can mark a message handled.', {
+        remedy: 'Reply without `done`.',
+      });
     }
     const perMinute = hub.settings()['limits.sendsPerMinute'];
     const retryAfterSeconds = limit.take(draft.sender.id, perMinute);
@@ -87,7 +89,10 @@ export function createSend(hub: Hub): Send {
 function checkSize(hub: Hub, content: string): void {
   const [bytes, limit] = [Buffer.byteLength(content), hub.settings()['limits.messageBytes']];
   if (bytes > limit) {
-    throw new SconsoleError('too_large', `The message is ${bytes} bytes, and \`limits.messageBytes\` is ${limit}.`);
+    throw new SconsoleError(
+      'too_large',
+      `The message is ${bytes} bytes, and \`limits.messageBytes\` is ${limit}.`,
+    );
   }
 }
 
@@ -98,7 +103,10 @@ function compose(hub: Hub, draft: Draft, parent: MailRow | undefined): Letter {
     id,
     kind: 'mail',
     sender,
-    recipient: draft.to === undefined && parent ? otherEnd(hub, sender, parent) : resolveParty(hub.directory, draft.to ?? ''),
+    recipient:
+      draft.to === undefined && parent
+        ? otherEnd(hub, sender, parent)
+        : resolveParty(hub.directory, draft.to ?? ''),
     originOwnerId: sender.machine.owner.id,
     channel: 'api',
     thread: parent?.thread ?? id,
@@ -114,8 +122,12 @@ function compose(hub: Hub, draft: Draft, parent: MailRow | undefined): Letter {
 function otherEnd({ directory }: Hub, sender: Party, parent: MailRow): Party {
   const party = directory.get(parent.sender_id === sender.id ? parent.recipient_id : parent.sender_id);
   if (party.kind !== 'bot' && !party.retired) return party;
-  const cause = party.retired ? `${party.address} has been removed.` : 'This message is a notice from Sconsole.';
-  throw new SconsoleError('unknown_agent', cause, { remedy: 'It takes no reply: mark it handled with `ack`.' });
+  const cause = party.retired
+    ? `${party.address} has been removed.`
+    : 'This message is a notice from Sconsole.';
+  throw new SconsoleError('unknown_agent', cause, {
+    remedy: 'It takes no reply: mark it handled with `ack`.',
+  });
 }
 
 function keyOf(senderId: number, key: string | null | undefined): string {
@@ -128,7 +140,13 @@ async function findEarlier(hub: Hub, { db }: Change, drafts: Draft[]): Promise<M
   return new Map(
     rows.map((row) => [
       keyOf(row.sender_id, row.idempotency_key),
-      { id: row.id, status: row.state, recipient: hub.directory.get(row.recipient_id), content: row.content, replyTo: row.reply_to },
+      {
+        id: row.id,
+        status: row.state,
+        recipient: hub.directory.get(row.recipient_id),
+        content: row.content,
+        replyTo: row.reply_to,
+      },
     ]),
   );
 }
@@ -140,7 +158,10 @@ function checkIsRepeat(hub: Hub, draft: Draft, earlier: Earlier): Sent {
     earlier.replyTo === (draft.replyTo ?? null) &&
     !namesAnother(hub, draft.to, earlier.recipient);
   if (same) return earlier;
-  throw new SconsoleError('key_reused', `The idempotency key "${draft.key}" already belongs to ${earlier.id}, which differs.`);
+  throw new SconsoleError(
+    'key_reused',
+    `The idempotency key "${draft.key}" already belongs to ${earlier.id}, which differs.`,
+  );
 }
 
 /** A name that no longer resolves is not another recipient: the first may have been renamed since. */

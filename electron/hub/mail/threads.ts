@@ -13,15 +13,28 @@ export interface MessagePage {
 /** In characters: a line or two of the console's list. */
 const previewLength = 160;
 
-export async function listThreads(hub: Hub, party: Party, page: PageRequest): Promise<{ threads: ThreadSummary[]; next: string | null }> {
+export async function listThreads(
+  hub: Hub,
+  party: Party,
+  page: PageRequest,
+): Promise<{ threads: ThreadSummary[]; next: string | null }> {
   const found = await hub.store.db
     .selectFrom('thread_members as member')
     .innerJoin('messages as last', 'last.seq', 'member.last_seq')
     .select(['member.thread', 'member.last_seq', 'last.subject', 'last.sender_id', 'last.created_at'])
     .select((eb) => [
       sql<string>`substr(last.content, 1, ${previewLength})`.as('preview'),
-      eb.selectFrom('deliveries').select('recipient_id').whereRef('message_seq', '=', 'last.seq').limit(1).as('recipient_id'),
-      eb.selectFrom('messages').select(eb.fn.countAll<number>().as('count')).whereRef('thread', '=', 'member.thread').as('count'),
+      eb
+        .selectFrom('deliveries')
+        .select('recipient_id')
+        .whereRef('message_seq', '=', 'last.seq')
+        .limit(1)
+        .as('recipient_id'),
+      eb
+        .selectFrom('messages')
+        .select(eb.fn.countAll<number>().as('count'))
+        .whereRef('thread', '=', 'member.thread')
+        .as('count'),
       eb
         .selectFrom('messages')
         .innerJoin('deliveries', 'deliveries.message_seq', 'messages.seq')
@@ -41,7 +54,8 @@ export async function listThreads(hub: Hub, party: Party, page: PageRequest): Pr
     id: row.thread,
     subject: row.subject,
     preview: row.preview,
-    with: hub.directory.get(row.sender_id === party.id ? (row.recipient_id ?? party.id) : row.sender_id).address,
+    with: hub.directory.get(row.sender_id === party.id ? (row.recipient_id ?? party.id) : row.sender_id)
+      .address,
     count: row.count ?? 0,
     unread: row.unread ?? 0,
     updated_at: new Date(row.created_at).toISOString(),
@@ -49,12 +63,22 @@ export async function listThreads(hub: Hub, party: Party, page: PageRequest): Pr
   return { threads, next };
 }
 
-export async function readThread(hub: Hub, reader: Party, thread: string, page: PageRequest): Promise<MessagePage> {
+export async function readThread(
+  hub: Hub,
+  reader: Party,
+  thread: string,
+  page: PageRequest,
+): Promise<MessagePage> {
   const found = await latestFirst(hub, reader, page).where('thread', '=', thread).execute();
   return messagePage(hub, found, page);
 }
 
-export async function searchMail(hub: Hub, reader: Party, text: string, page: PageRequest): Promise<MessagePage> {
+export async function searchMail(
+  hub: Hub,
+  reader: Party,
+  text: string,
+  page: PageRequest,
+): Promise<MessagePage> {
   const found = await latestFirst(hub, reader, page)
     .where(sql<number>`instr(lower(coalesce(subject, '') || ' ' || content), lower(${text}))`, '>', 0)
     .execute();

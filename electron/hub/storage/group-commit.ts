@@ -17,7 +17,12 @@ export function groupCommit<Item, Result>(
     const batch = waiting.splice(0, largestBatch);
     if (waiting.length > 0) setImmediate(() => void flush());
     try {
-      const outcomes = await store.write((change) => writeBatch(change, batch.map(({ item }) => item)));
+      const outcomes = await store.write((change) =>
+        writeBatch(
+          change,
+          batch.map(({ item }) => item),
+        ),
+      );
       outcomes.forEach((outcome, index) => batch[index]?.settle(outcome));
     } catch (error) {
       for (const { settle } of batch) settle(error as Error);
@@ -26,7 +31,8 @@ export function groupCommit<Item, Result>(
 
   return (item) =>
     new Promise((resolve, reject) => {
-      const settle = (outcome: Result | Error): void => (outcome instanceof Error ? reject(outcome) : resolve(outcome));
+      const settle = (outcome: Result | Error): void =>
+        outcome instanceof Error ? reject(outcome) : resolve(outcome);
       if (waiting.push({ item, settle }) === 1) setImmediate(() => void flush());
     });
 }

@@ -196,7 +196,9 @@ export class Bell {
       bracketedPaste: terminal.bracketedPaste(),
       typing: this.#composing.size > 0 || now < this.#typedAt + typingLasts,
       retrying: this.#ring?.urgent === false || (this.#schedule.retrying && now < this.#schedule.notBefore),
-      settled: this.#watch.verdict.state === 'idle' && now >= Math.max(this.#settlesAt(due), this.#schedule.notBefore),
+      settled:
+        this.#watch.verdict.state === 'idle' &&
+        now >= Math.max(this.#settlesAt(due), this.#schedule.notBefore),
     };
   }
 
@@ -208,7 +210,9 @@ export class Bell {
     // An agent can return to the foreground without painting anything.
     const foregroundAgain = this.#watch.verdict.state === 'idle' ? now + 2500 : Infinity;
     const switchedOff = this.paused || this.#options.policy().switchedOff;
-    return switchedOff ? [] : [this.#settlesAt(due), this.#typedAt + typingLasts, this.#schedule.notBefore, foregroundAgain];
+    return switchedOff
+      ? []
+      : [this.#settlesAt(due), this.#typedAt + typingLasts, this.#schedule.notBefore, foregroundAgain];
   }
 
   #startRing(due: Due, situation: Situation, now: number): void {
@@ -221,7 +225,8 @@ export class Bell {
     const port = {
       write: (data: string): void => terminal.write(data),
       agentInForeground: (): boolean => terminal.foreground() === 'agent',
-      objection: (): DoorbellReason | undefined => policy().switchedOff ?? (this.#schedule.hasMail ? undefined : 'no-mail'),
+      objection: (): DoorbellReason | undefined =>
+        policy().switchedOff ?? (this.#schedule.hasMail ? undefined : 'no-mail'),
       confirmed: (): void => {
         this.#schedule.confirmed(due, highest, clock.now(), policy().loopGuardRings);
         this.#dueSince = undefined;
@@ -259,7 +264,11 @@ export class Bell {
       patience: alarmMs,
     });
     const sounding = [...times].filter(([, from]) => from <= now).map(([alarm]) => alarm);
-    if (state !== this.state || reason !== this.reason || String(sounding) !== String([...this.alarms.keys()])) {
+    if (
+      state !== this.state ||
+      reason !== this.reason ||
+      String(sounding) !== String([...this.alarms.keys()])
+    ) {
       this.state = state;
       this.reason = reason;
       this.alarms = new Map(sounding.map((alarm) => [alarm, this.alarms.get(alarm) ?? clock.wall()]));

@@ -3,7 +3,7 @@ import type { Decision, Evidence, RingOutcome } from '#shared/contracts/doorbell
 import { doorbellReasons, type DoorbellReason } from '#shared/doorbell-reasons.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { pageOf, type PageRequest } from '../../storage/page.ts';
-import type { Moment } from '../screen/moment.ts';
+import type { Moment } from '../judge/moment.ts';
 
 /** A decision without its agent's name, which the station does not keep. */
 export type LoggedDecision = Omit<Decision, 'agent'>;
@@ -88,7 +88,12 @@ export class DecisionLog {
     return { decision: present(row), evidence: JSON.parse(row.evidence), moment: JSON.parse(row.moment) };
   }
 
-  #add(agentId: number, decision: Decision['decision'], code: DoorbellReason, { evidence, moment }: Sighting): number {
+  #add(
+    agentId: number,
+    decision: Decision['decision'],
+    code: DoorbellReason,
+    { evidence, moment }: Sighting,
+  ): number {
     const now = Date.now();
     const outcome = decision === 'ring' ? 'ringing' : null;
     const { lastInsertRowid } = this.#database

@@ -99,11 +99,13 @@ export class Ring {
     const giveUpAt = this.#pastedAt + pasteShowsWithin + this.#enterDelay;
     const objection = this.#port.objection();
     if (objection) this.abandon(objection);
-    else if (verdict && ['working', 'dialog', 'absent'].includes(verdict.state)) this.abandon('screen-changed');
+    else if (verdict && ['working', 'dialog', 'absent'].includes(verdict.state))
+      this.abandon('screen-changed');
     else if (verdict && boxHolds(verdict, this.#sentence)) {
       const enterAt = (phase.shownAt ??= now) + this.#enterDelay;
       return now < enterAt ? enterAt : this.#enter(1, now);
-    } else if (now >= giveUpAt) this.abandon(phase.shownAt === undefined ? 'paste-not-seen' : 'screen-changed');
+    } else if (now >= giveUpAt)
+      this.abandon(phase.shownAt === undefined ? 'paste-not-seen' : 'screen-changed');
     return giveUpAt;
   }
 
@@ -115,13 +117,23 @@ export class Ring {
     return now + turnBeginsWithin;
   }
 
-  #awaitTurn({ at, enters }: Extract<Phase, { name: 'entered' }>, verdict: Verdict | undefined, now: number): number {
+  #awaitTurn(
+    { at, enters }: Extract<Phase, { name: 'entered' }>,
+    verdict: Verdict | undefined,
+    now: number,
+  ): number {
     const keyed = this.#lastKeyAt >= at;
     if (verdict && this.#turnBegan(verdict)) {
       this.#phase = { name: 'over' };
       this.#port.confirmed();
     } else if (now < at + turnBeginsWithin) return at + turnBeginsWithin;
-    else if (verdict && boxHolds(verdict, this.#sentence) && enters < mostEnters && !keyed && !this.#port.objection()) {
+    else if (
+      verdict &&
+      boxHolds(verdict, this.#sentence) &&
+      enters < mostEnters &&
+      !keyed &&
+      !this.#port.objection()
+    ) {
       return this.#enter(enters + 1, now);
     }
     // The sentence stays: Enter may have added a newline, and a human can send it with one key.

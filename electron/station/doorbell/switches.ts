@@ -1,7 +1,7 @@
 import type { DoorbellReason } from '#shared/doorbell-reasons.ts';
 import type { Settings } from '#shared/settings.ts';
 import type { Memos } from '../memos.ts';
-import type { Profile } from '../profiles/schema.ts';
+import type { Profile } from '../profiles/profile.ts';
 import type { BellPolicy } from './bell.ts';
 
 /** What the owner has chosen for the doorbell. It lasts across restarts. */

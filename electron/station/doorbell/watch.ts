@@ -19,6 +19,7 @@ export class Watch {
   since: number;
   lookedAt = -Infinity;
   readonly #senses: Senses;
+  #interfaceSeen = false;
   #foreground: { value: Foreground; at: number } | undefined;
 
   constructor(senses: Senses, now: number) {
@@ -33,6 +34,7 @@ export class Watch {
       this.since = now;
       this.#foreground = undefined;
     }
+    this.#interfaceSeen ||= verdict.state !== 'unknown' && verdict.state !== 'absent';
     this.lookedAt = now;
     return (this.verdict = verdict);
   }
@@ -40,7 +42,7 @@ export class Watch {
   /** Anything that leads to a write asks for a `fresh` reading. */
   foreground(now: number, fresh: boolean): Foreground {
     // The agent is told apart from its wrappers by what runs while its interface is up.
-    if (this.verdict.state === 'unknown' && !fresh) return 'unknown';
+    if (!this.#interfaceSeen) return 'unknown';
     if (!this.#foreground || now - this.#foreground.at > (fresh ? 0 : foregroundLasts)) {
       this.#foreground = { value: this.#senses.foreground(), at: now };
     }

@@ -18,7 +18,12 @@ export function installAgentCommand(folder: string, dist: string): string {
   writeFileAtomically(posix, `#!/bin/sh\n${[...variables, 'exec', ...quoted].join(' ')} "$@"\n`, 0o700);
   if (process.platform !== 'win32') return posix;
 
-  const lines = ['@echo off', 'setlocal', ...variables.map((each) => `set ${each}`), `"${runtime.program}" "${script}" %*`];
+  const lines = [
+    '@echo off',
+    'setlocal',
+    ...variables.map((each) => `set ${each}`),
+    `"${runtime.program}" "${script}" %*`,
+  ];
   writeFileAtomically(`${posix}.cmd`, `${lines.join('\r\n')}\r\n`);
   return `${posix}.cmd`;
 }

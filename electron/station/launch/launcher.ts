@@ -6,7 +6,15 @@ import { findProgram } from '../adapters/find-program.ts';
 import { loadProfiles } from '../profiles/load.ts';
 import { installAgentCommand } from './agent-command.ts';
 import { loginEnvironment } from './login-environment.ts';
-import { checkLaunch, defaultCommand, equipLaunch, type AgentIdentity, type Launch, type LaunchContext, type LaunchSpec } from './prepare.ts';
+import {
+  checkLaunch,
+  defaultCommand,
+  equipLaunch,
+  type AgentIdentity,
+  type Launch,
+  type LaunchContext,
+  type LaunchSpec,
+} from './prepare.ts';
 
 /** Turns what the owner asked for into a command line. Profiles are read each time, so an edit needs no restart. */
 export class Launcher {
@@ -29,7 +37,10 @@ export class Launcher {
       return { id, label, command, path, rings, problem: problems.get(id) ?? null };
     });
     const broken = [...problems].filter(([id]) => !profiles.has(id));
-    return [...usable, ...broken.map(([id, problem]) => ({ id, label: id, command: [], path: null, rings: false, problem }))];
+    return [
+      ...usable,
+      ...broken.map(([id, problem]) => ({ id, label: id, command: [], path: null, rings: false, problem })),
+    ];
   }
 
   async check(spec: LaunchSpec): Promise<Launch> {

@@ -18,7 +18,9 @@ export function loginShell(env: NodeJS.ProcessEnv): string {
  * shell's rc files add. It can hold secrets, so it is never logged.
  */
 export async function loginEnvironment(env: NodeJS.ProcessEnv = process.env): Promise<Environment> {
-  const own = Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)) as Environment;
+  const own = Object.fromEntries(
+    Object.entries(env).filter(([, value]) => value !== undefined),
+  ) as Environment;
   if (process.platform === 'win32') return own;
   const login = await askShell(own);
   // A login shell may reset PATH. What only the host had, such as an activated environment, comes first.

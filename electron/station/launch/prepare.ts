@@ -6,7 +6,7 @@ import { codeOf, SconsoleError } from '#shared/errors.ts';
 import { attach } from '../adapters/attach.ts';
 import { findProgram } from '../adapters/find-program.ts';
 import { withoutNesting } from '../adapters/nesting.ts';
-import type { Profile } from '../profiles/schema.ts';
+import type { Profile } from '../profiles/profile.ts';
 import { runtime } from './agent-command.ts';
 import { loginShell, type Environment } from './login-environment.ts';
 
@@ -58,7 +58,9 @@ export function checkLaunch(spec: LaunchSpec, profile: Profile, context: LaunchC
   const cwd = checkFolder(spec.cwd ?? '~');
   const command = spec.command?.length ? spec.command : defaultCommand(profile, context);
   const [program = ''] = command;
-  const inherited = Object.entries(withoutNesting(context.login)).filter(([name]) => !notInherited.test(name));
+  const inherited = Object.entries(withoutNesting(context.login)).filter(
+    ([name]) => !notInherited.test(name),
+  );
   const env: Environment = {
     ...Object.fromEntries(inherited),
     TERM: 'xterm-256color',
@@ -69,7 +71,9 @@ export function checkLaunch(spec: LaunchSpec, profile: Profile, context: LaunchC
   env.PATH = [dirname(context.sconsole), env.PATH].filter(Boolean).join(delimiter);
   if (!findProgram(program, env, cwd)) {
     const where = /[\\/]/.test(program) ? 'is not an executable file' : "is not on your login shell's PATH";
-    throw new SconsoleError('launch_failed', `"${program}" ${where}.`, { remedy: 'Install it, or give its full path.' });
+    throw new SconsoleError('launch_failed', `"${program}" ${where}.`, {
+      remedy: 'Install it, or give its full path.',
+    });
   }
   return { profile, cwd, command, env };
 }
@@ -82,8 +86,20 @@ export async function equipLaunch(
 ): Promise<{ program: string; args: string[]; env: Environment }> {
   const folder = join(agentsFolder, String(identity.instanceId));
   mkdirSync(folder, { recursive: true });
-  const own = { SCONSOLE_SERVER: server, SCONSOLE_TOKEN: token, AGENT_INSTANCE_ID: String(identity.instanceId) };
-  const attached = await attach({ adapter: profile.adapter, command, cwd, env: { ...env, ...own }, identity, sconsole, folder });
+  const own = {
+    SCONSOLE_SERVER: server,
+    SCONSOLE_TOKEN: token,
+    AGENT_INSTANCE_ID: String(identity.instanceId),
+  };
+  const attached = await attach({
+    adapter: profile.adapter,
+    command,
+    cwd,
+    env: { ...env, ...own },
+    identity,
+    sconsole,
+    folder,
+  });
   const [program = '', ...args] = attached.command;
   return { program: findProgram(program, attached.env, cwd) ?? program, args, env: attached.env };
 }
@@ -91,7 +107,9 @@ export async function equipLaunch(
 function checkFolder(given: string): string {
   const folder = given.replace(/^~(?=$|[\\/])/, () => homedir());
   const refuse = (cause: string): SconsoleError =>
-    new SconsoleError('launch_failed', `The folder ${folder} ${cause}.`, { remedy: 'Choose another folder.' });
+    new SconsoleError('launch_failed', `The folder ${folder} ${cause}.`, {
+      remedy: 'Choose another folder.',
+    });
   if (!isAbsolute(folder)) throw refuse('is not an absolute path');
   try {
     if (!statSync(folder).isDirectory()) throw refuse('is a file');

@@ -1,5 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { holdsDevice, listProcesses, readProcess, withDescendants, type ProcessEntry } from './process-table.ts';
+import {
+  holdsDevice,
+  listProcesses,
+  readProcess,
+  withDescendants,
+  type ProcessEntry,
+} from './process-table.ts';
 
 /** In ms: time for an agent to save its conversation after a hang-up, against a Stop that feels stuck. */
 const graceMs = 2000;
@@ -13,7 +19,8 @@ export function terminalProcesses(rootPid: number, device?: string): ProcessEntr
   const table = listProcesses() ?? [];
   const members = table.filter(
     ({ pid, session, group }) =>
-      pid !== process.pid && ((session ?? group) === rootPid || (device !== undefined && holdsDevice(pid, device))),
+      pid !== process.pid &&
+      ((session ?? group) === rootPid || (device !== undefined && holdsDevice(pid, device))),
   );
   return withDescendants(members, table);
 }

@@ -1,5 +1,11 @@
 import { basename } from 'node:path';
-import { commandLine, listProcesses, readProcess, withDescendants, type ProcessEntry } from './process-table.ts';
+import {
+  commandLine,
+  listProcesses,
+  readProcess,
+  withDescendants,
+  type ProcessEntry,
+} from './process-table.ts';
 
 /** Who would receive what is typed into a terminal. */
 export type Foreground = 'agent' | 'other' | 'unknown';
@@ -35,7 +41,8 @@ export class ForegroundCheck {
       .filter((entry) => entry.group === root.foregroundGroup && !entry.stopped)
       .map((entry) => ({ entry, words: commandLine(entry.pid).slice(0, namingWords) }))
       .filter(({ entry, words }) => !shells.test(entry.name) && !shells.test(basename(words[0] ?? '')));
-    if (programs.some(({ entry }) => relays.test(entry.name) && entry === programs[0]?.entry)) return 'unknown';
+    if (programs.some(({ entry }) => relays.test(entry.name) && entry === programs[0]?.entry))
+      return 'unknown';
 
     // The deepest would be a tool that the agent runs, so take the first: parents come before children.
     const named = programs.find(({ entry, words }) =>

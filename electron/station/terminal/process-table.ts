@@ -19,7 +19,9 @@ export interface ProcessEntry {
 export function listProcesses(): ProcessEntry[] | undefined {
   if (process.platform === 'win32') return undefined;
   if (process.platform !== 'linux') return askPs(['-A']);
-  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (readProcess(Number(name)) ?? []) : []));
+  return readdirSync('/proc').flatMap((name) =>
+    /^\d+$/.test(name) ? (readProcess(Number(name)) ?? []) : [],
+  );
 }
 
 /** Undefined once it has ended, even if its parent has yet to notice. */
@@ -48,7 +50,9 @@ export function commandLine(pid: number): string[] {
   const words =
     process.platform === 'linux'
       ? orUndefined(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'))?.split('\0')
-      : ps(['-ww', '-o', 'args=', '-p', String(pid)])?.trim().split(' ');
+      : ps(['-ww', '-o', 'args=', '-p', String(pid)])
+          ?.trim()
+          .split(' ');
   return words?.filter(Boolean) ?? [];
 }
 
@@ -70,7 +74,10 @@ export function withDescendants(roots: ProcessEntry[], table: ProcessEntry[]): P
 }
 
 function askPs(selection: string[]): ProcessEntry[] | undefined {
-  const columns = ['pid', 'ppid', 'pgid', 'tpgid', 'stat', 'lstart', 'comm'].flatMap((name) => ['-o', `${name}=`]);
+  const columns = ['pid', 'ppid', 'pgid', 'tpgid', 'stat', 'lstart', 'comm'].flatMap((name) => [
+    '-o',
+    `${name}=`,
+  ]);
   return ps([...selection, ...columns])
     ?.split('\n')
     .flatMap((line) => {
@@ -90,7 +97,9 @@ function askPs(selection: string[]): ProcessEntry[] | undefined {
 }
 
 function ps(args: string[]): string | undefined {
-  return orUndefined(() => execFileSync('/bin/ps', args, { encoding: 'utf8', env: { LC_ALL: 'C' }, timeout: 2000 }));
+  return orUndefined(() =>
+    execFileSync('/bin/ps', args, { encoding: 'utf8', env: { LC_ALL: 'C' }, timeout: 2000 }),
+  );
 }
 
 /** A process may end, or belong to another user, at any step of looking at it. */

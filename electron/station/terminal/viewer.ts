@@ -21,7 +21,11 @@ export class Viewer {
   constructor(terminal: Terminal, socket: ViewerSocket) {
     this.#terminal = terminal;
     this.#socket = socket;
-    terminal.on('output', this.#queue).on('resize', this.#resized).on('exit', this.#exited).on('dispose', socket.close);
+    terminal
+      .on('output', this.#queue)
+      .on('resize', this.#resized)
+      .on('exit', this.#exited)
+      .on('dispose', socket.close);
     this.#sendSnapshot();
   }
 
@@ -40,7 +44,12 @@ export class Viewer {
     const { mirror, exit } = this.#terminal;
     this.#behind = false;
     this.#queued = '';
-    this.#socket.sendFrame({ type: 'snapshot', cols: mirror.cols, rows: mirror.rows, data: mirror.serialize({}) });
+    this.#socket.sendFrame({
+      type: 'snapshot',
+      cols: mirror.cols,
+      rows: mirror.rows,
+      data: mirror.serialize({}),
+    });
     if (exit) this.#exited(exit);
   }
 

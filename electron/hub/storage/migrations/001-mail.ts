@@ -80,7 +80,11 @@ export async function createMail({ schema }: Kysely<unknown>): Promise<void> {
     .where('idempotency_key', 'is not', null)
     .execute();
   await schema.createIndex('messages_by_thread').on('messages').columns(['thread', 'seq']).execute();
-  await schema.createIndex('threads_by_party').on('thread_members').columns(['party_id', 'last_seq']).execute();
+  await schema
+    .createIndex('threads_by_party')
+    .on('thread_members')
+    .columns(['party_id', 'last_seq'])
+    .execute();
   // Partial, so that inboxes and doorbells cost the same however much handled mail lies behind them.
   await schema
     .createIndex('unhandled_by_recipient')
