@@ -36,9 +36,16 @@ export async function attachOrHost(options: HostOptions): Promise<HostLink> {
         'Run "sconsole serve" first, and the app will attach to it.',
     );
   }
-  const { startHost } = await import('../host/host.ts').catch((error: unknown) => {
-    throw new Error(`The host could not be loaded: ${messageOf(error)}`, { cause: error });
-  });
+  const { startHost } = await loadHost();
   const host = await startHost(options);
   return { connection: host.connection, close: () => host.close() };
+}
+
+/** Only on demand: an attached app needs none of it, nor its native modules. */
+async function loadHost(): Promise<typeof import('../host/host.ts')> {
+  try {
+    return await import('../host/host.ts');
+  } catch (error) {
+    throw new Error(`The host could not be loaded: ${messageOf(error)}`, { cause: error });
+  }
 }
