@@ -1,6 +1,14 @@
 import { agentAdminCommands } from './agents/commands.ts';
 import type { Command } from './command-line/command.ts';
+import { configCommands } from './config/commands.ts';
+import { doorbellCommands } from './doorbell/commands.ts';
 import { open } from './host/open.ts';
 import { serve } from './host/serve.ts';
 
-export const ownerCommands: readonly Command[] = [serve, open, ...agentAdminCommands];
+export const ownerCommands: readonly Command[] = [
+  serve,
+  open,
+  ...agentAdminCommands,
+  ...doorbellCommands,
+  ...configCommands,
+];

@@ -1,0 +1,20 @@
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { cliPage } from './cli-page.ts';
+import { httpPage } from './http-page.ts';
+import { mcpPage } from './mcp-page.ts';
+
+const pages = { 'cli.md': cliPage, 'mcp.md': mcpPage, 'http.md': httpPage };
+
+export function referencePages(): Promise<{ path: string; text: string }[]> {
+  return Promise.all(
+    Object.entries(pages).map(async ([name, blocks]) => {
+      const path = join(import.meta.dirname, '../../docs', name);
+      const markdown = [
+        '<!-- Written by `node build/reference.ts`: edit the source, not this page. -->',
+        ...blocks(),
+      ].join('\n\n');
+      return { path, text: await format(markdown, { ...(await resolveConfig(path)), filepath: path }) };
+    }),
+  );
+}
