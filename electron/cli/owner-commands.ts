@@ -1,6 +1,7 @@
 import { agentAdminCommands } from './agents/commands.ts';
 import type { Command } from './command-line/command.ts';
 import { configCommands } from './config/commands.ts';
+import { doctor } from './doctor/doctor.ts';
 import { doorbellCommands } from './doorbell/commands.ts';
 import { open } from './host/open.ts';
 import { serve } from './host/serve.ts';
@@ -11,4 +12,5 @@ export const ownerCommands: readonly Command[] = [
   ...agentAdminCommands,
   ...doorbellCommands,
   ...configCommands,
+  doctor,
 ];

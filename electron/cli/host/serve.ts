@@ -12,7 +12,7 @@ export const serve = defineCommand({
     port: { about: 'The local port; 0 takes any free one', label: 'N', type: 'integer', max: 65_535 },
     owner: { about: 'The owner of a new data folder (default: the OS user)', label: 'NAME' },
   },
-  examples: ['serve', 'serve --port 0 --json'],
+  examples: ['serve', 'serve --port 0 --owner kim'],
   async run({ port, owner }, { dist }) {
     let startHost;
     try {

@@ -1,0 +1,67 @@
+import { execFile } from 'node:child_process';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { dataFolder } from '../../host/data-folder.ts';
+import { findProgram } from '../../station/adapters/find-program.ts';
+import { loginEnvironment, loginShell, type Environment } from '../../station/launch/login-environment.ts';
+import { loadProfiles } from '../../station/profiles/load.ts';
+import type { Profile } from '../../station/profiles/profile.ts';
+import type { Finding } from './finding.ts';
+
+/** In ms. Some agent CLIs take seconds to start on a cold disk; one that hangs must not hang the doctor. */
+const versionTimeout = 15_000;
+
+export async function checkAgentClis(): Promise<Finding[]> {
+  const env = await loginEnvironment();
+  const { profiles, problems } = loadProfiles(join(dataFolder(), 'profiles'));
+  const withProgram = [...profiles.values()].filter(
+    ({ id, command }) => id !== 'practice' && command.length > 0,
+  );
+  const badFiles = [...problems.values()].map((detail): Finding => ({
+    check: 'Profile file',
+    status: 'fault',
+    detail,
+    fix: 'Correct the file, or remove it.',
+  }));
+  return [checkPath(env), ...(await Promise.all(withProgram.map((one) => checkCli(one, env)))), ...badFiles];
+}
+
+function checkPath(env: Environment): Finding {
+  const check = 'PATH';
+  const folders = env.PATH?.split(delimiter).length ?? 0;
+  const detail = `${folders} folders, from this shell and from ${loginShell(env)} as a login shell`;
+  if (findProgram('node', env, homedir())) return { check, status: 'ok', detail };
+  const fix = 'Agent CLIs installed with npm need `node`: add its folder to PATH in your shell’s rc file.';
+  return { check, status: 'note', detail: `${detail}; none holds node.`, fix };
+}
+
+async function checkCli(
+  { label, command: [program = ''], checkedVersions }: Profile,
+  env: Environment,
+): Promise<Finding> {
+  const note = (detail: string, fix: string): Finding => ({ check: label, status: 'note', detail, fix });
+  const path = findProgram(program, env, homedir());
+  if (!path)
+    return note('Not installed.', `To use it, install it so that your login shell finds \`${program}\`.`);
+  if (checkedVersions.length === 0) return { check: label, status: 'ok', detail: path };
+  const version = await versionOf(path, env);
+  if (!version) return note(`${path} gave no version.`, `Run \`${program} --version\` to see why.`);
+  const detail = `${version} at ${path}`;
+  if (checkedVersions.includes(version)) return { check: label, status: 'ok', detail };
+  return note(
+    `${detail}; its profile was checked on ${checkedVersions.join(', ')}.`,
+    'If it is not rung, run `sconsole doorbell explain AGENT`, or install a checked version.',
+  );
+}
+
+function versionOf(path: string, env: Environment): Promise<string | undefined> {
+  // On Windows npm installs a .cmd file, which only a shell can run.
+  const shell = process.platform === 'win32';
+  return new Promise((resolve) => {
+    const options = { env, shell, timeout: versionTimeout, killSignal: 'SIGKILL' } as const;
+    const child = execFile(shell ? `"${path}"` : path, ['--version'], options, (error, stdout) => {
+      resolve(error ? undefined : /\d+\.\d+\.\d+(-[\w.]+)?/.exec(stdout)?.[0]);
+    });
+    child.stdin?.end();
+  });
+}

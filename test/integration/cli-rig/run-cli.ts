@@ -1,0 +1,49 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+export const entries = {
+  owner: join(import.meta.dirname, '../../../dist/cli.cjs'),
+  agent: join(import.meta.dirname, '../../../dist/agent-cli.cjs'),
+};
+
+export interface RunOptions {
+  entry?: keyof typeof entries;
+  /** The whole environment: nothing is inherited. */
+  env?: Record<string, string>;
+  stdin?: string | Buffer;
+  cwd?: string;
+}
+
+export function spawnCli(args: string[], { entry = 'owner', env = {}, stdin = '', cwd }: RunOptions = {}) {
+  const child = spawn(process.execPath, [entries[entry], ...args], { env, cwd });
+  child.stdin.on('error', () => {}).end(stdin);
+  return child;
+}
+
+export async function runCli(args: string[], options?: RunOptions) {
+  const child = spawnCli(args, options);
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
+  return { code, stdout, stderr };
+}
+
+/** The JSON of a command that must succeed. */
+export async function runJson(args: string[], options?: RunOptions) {
+  const { code, stdout, stderr } = await runCli(['--json', ...args], options);
+  if (code !== 0) throw new Error(`sconsole ${args.join(' ')} exited ${code}: ${stderr}`);
+  return JSON.parse(stdout);
+}
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'sconsole-cli-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
