@@ -14,12 +14,7 @@ export const serve = defineCommand({
   },
   examples: ['serve', 'serve --port 0 --owner kim'],
   async run({ port, owner }, { dist }) {
-    let startHost;
-    try {
-      ({ startHost } = await import('../../host/host.ts'));
-    } catch (error) {
-      throw new Error(`The host could not be loaded: ${messageOf(error)}`, { cause: error });
-    }
+    const { startHost } = await import('../../host/host.ts');
     const starting = startHost({ home: dataFolder(), dist, port, owner });
     closeOnSignals(starting);
     const host = await starting;

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { start } from '../../../electron/cli/agents/start.ts';
 import { parseArguments } from '../../../electron/cli/command-line/arguments.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Message } from '#shared/contracts/mail.ts';
 import { mailboxText, messageText } from '../../../electron/cli/mail/message-text.ts';
