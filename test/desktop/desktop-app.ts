@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { _electron, test as base, type ElectronApplication, type Page } from '@playwright/test';
+import { findElectron, hasDisplay } from '../../build/bootstrap/electron-binary.cjs';
+import { serveHost, type ServedHost } from '../rig/served-host.ts';
+
+export const electron = findElectron();
+export const appArguments = [join(import.meta.dirname, '../..'), '--disable-gpu'];
+
+export function appEnvironment(host: ServedHost): Record<string, string> {
+  const display = Object.entries(process.env).filter(([name]) =>
+    /^(DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR)$/.test(name),
+  );
+  return { ...host.env, ...(Object.fromEntries(display) as Record<string, string>) };
+}
+
+export function launchApp(host: ServedHost): Promise<ElectronApplication> {
+  return _electron.launch({ executablePath: electron, args: appArguments, env: appEnvironment(host) });
+}
+
+export function windowStates(app: ElectronApplication) {
+  return app.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows().map((window) => (window.isVisible() ? 'shown' : 'hidden')),
+  );
+}
+
+export function closeWindow(app: ElectronApplication) {
+  return app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.close());
+}
+
+/** The real app, attached to a `sconsole serve` of its own. */
+export const test = base.extend<{ host: ServedHost; app: ElectronApplication; window: Page }>({
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  host: async ({}, provide) => {
+    base.skip(
+      !electron,
+      'There is no Electron binary: run "npx install-electron", or set ELECTRON_OVERRIDE_DIST_PATH.',
+    );
+    base.skip(!hasDisplay(), 'There is no display: install xvfb.');
+    const host = await serveHost();
+    await provide(host);
+    await host.stop();
+  },
+  app: async ({ host }, provide) => {
+    const app = await launchApp(host);
+    await provide(app);
+    await app.close();
+  },
+  window: async ({ app }, provide) => {
+    const window = await app.firstWindow();
+    await window.getByRole('button', { name: 'New agent' }).first().waitFor();
+    await provide(window);
+  },
+});
