@@ -41,7 +41,7 @@ export function createConsoleWindow({
     ...minimumSize,
     title: 'Sconsole',
     icon: join(dist, 'icons', 'app.png'),
-    backgroundColor: nativeTheme.shouldUseDarkColors ? '#14161b' : '#ffffff',
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#101216' : '#ffffff',
     webPreferences: {
       preload: join(dist, 'preload.cjs'),
       sandbox: true,

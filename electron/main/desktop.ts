@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { app, nativeTheme } from 'electron';
 import type { Call } from '#shared/api-request.ts';
-import { messageOf } from '#shared/errors.ts';
+import { codeOf, messageOf } from '#shared/errors.ts';
 import { connect, type Connection } from '../host/client.ts';
 import { createConsoleWindow } from './console-window.ts';
 import { askWhenHostIsGone } from './host-gone.ts';
@@ -51,7 +51,10 @@ export async function runDesktop(options: HostOptions): Promise<void> {
         tray.update(words, attention);
         notifier.update(attention);
       })
-      .catch((error: unknown) => console.error(`sconsole: ${messageOf(error)}`));
+      .catch((error: unknown) => {
+        // A host that went away mid-answer is the watcher's business.
+        if (!codeOf(error)?.startsWith('ECONN')) console.error(`sconsole: ${messageOf(error)}`);
+      });
   }
 
   function follow(connection: Connection): void {

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { connect, findRunningHost } from '../../electron/host/client.ts';
 import { readHostRecord } from '../../electron/host/data-folder.ts';
 import { runMainBundle } from '../desktop/stand-in-electron.ts';
-import { scratchEnvironment, scratchFolder, serveHost, type ServeOptions } from '../rig/served-host.ts';
+import { scratchEnvironment, scratchFolder, serveHost } from '../rig/served-host.ts';
 
 function freshEnvironment() {
   const scratch = scratchFolder();
@@ -19,8 +19,8 @@ async function openApp(env = freshEnvironment()) {
   return { ...app, home, url: connection.url, call: connect(connection) };
 }
 
-async function served(options?: ServeOptions) {
-  const host = await serveHost(options);
+async function served() {
+  const host = await serveHost();
   onTestFinished(() => host.stop());
   return host;
 }
@@ -98,7 +98,8 @@ describe('the app beside a running host', () => {
     const { question, seen } = await openApp(host.env);
     await host.kill();
     const { withdrawn } = await question(0);
-    const next = await served({ scratch: host.scratch });
+    const next = await serveHost({ scratch: host.scratch });
+    onTestFinished(() => next.kill());
     await expect.poll(withdrawn).toBe(true);
     await expect.poll(() => seen.urls.slice(1).at(-1)).toContain(`${next.url}/#code=`);
   });
