@@ -1,5 +1,5 @@
-import serializeAddon from '@xterm/addon-serialize';
-import unicodeAddon from '@xterm/addon-unicode11';
+import { SerializeAddon } from '@xterm/addon-serialize';
+import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type Terminal } from '@xterm/headless';
 import { readScreen, type Screen } from './screen.ts';
 import { cursorVisible, insideSequence, omittedState, unfinishedCharacter } from './xterm-internals.ts';
@@ -30,7 +30,7 @@ export interface MirrorOptions {
 /** A headless copy of one terminal: what the doorbell judges, and what a new viewer is restored from. */
 export class Mirror {
   readonly #terminal: Terminal;
-  readonly #serializer = new serializeAddon.SerializeAddon();
+  readonly #serializer = new SerializeAddon();
   #colors: Colors = { foreground: '#e6e6e6', background: '#121212' };
   #title = '';
   #status = '';
@@ -41,7 +41,7 @@ export class Mirror {
 
   constructor({ cols, rows, scrollback, answer = () => {} }: MirrorOptions) {
     this.#terminal = new xterm.Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: 'off' });
-    this.#terminal.loadAddon(new unicodeAddon.Unicode11Addon());
+    this.#terminal.loadAddon(new Unicode11Addon());
     this.#terminal.loadAddon(this.#serializer);
     this.#terminal.unicode.activeVersion = '11';
     this.#terminal.onData(answer);
