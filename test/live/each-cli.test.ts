@@ -66,17 +66,30 @@ describe.each(cliIds)('%s', (cli) => {
     expect(agent.turns[0]!.raw).toContain(ownInstruction);
   });
 
-  test('still asks about other commands; the menu gets no byte, and the ring follows its answer', async () => {
-    await agent.prompt('Please run [sconsole inbox > copy.txt]');
+  test('gets no byte at a permission menu, and is rung once that is answered', async () => {
+    await agent.prompt('Please run [touch made.txt]');
     await agent.becomes('dialog');
 
     const mail = await mailThatIsHeld('dialog');
-    expect(existsSync(join(agent.cwd, 'copy.txt'))).toBe(false);
-    await agent.type('\r');
+    expect(existsSync(join(agent.cwd, 'made.txt'))).toBe(false);
+    await agent.enter();
 
     await expect.poll(mail.status).toBe('handled');
-    expect(readFileSync(join(agent.cwd, 'copy.txt'), 'utf8')).toContain('For your information');
+    expect(existsSync(join(agent.cwd, 'made.txt'))).toBe(true);
   });
+
+  test.each(['sconsole inbox > copy.txt', 'sconsole inbox --json'])(
+    'still asks before `%s`',
+    async (command) => {
+      await agent.prompt(`Please run [${command}]`);
+
+      await agent.becomes('dialog');
+
+      expect(agent.turns.at(-1)!.results).toEqual([]);
+      await agent.enter();
+      await expect.poll(() => agent.turns.at(-1)!.results).toHaveLength(1);
+    },
+  );
 
   test('has its draft left alone, and is rung once that is sent', async () => {
     await agent.becomes('idle');

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { sentences } from '#shared/sentences.ts';
 import { pasted, startAgent, type Agent } from './rig/agent.ts';
+import type { Cli } from './rig/clis.ts';
 import { answer, isRing, question } from './rig/colleague-script.ts';
 import { startHost, type Host } from './rig/host.ts';
 
@@ -10,8 +11,8 @@ beforeAll(async () => {
 });
 afterAll(() => host.stop());
 
-async function start(...how: Parameters<typeof startAgent> extends [Host, ...infer Rest] ? Rest : never) {
-  const agent = await startAgent(host, ...how);
+async function start(cli: Cli, name: string, shape?: (command: string[]) => string[]) {
+  const agent = await startAgent(host, cli, name, shape);
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') console.error(await agent.report());
     await agent.stop();

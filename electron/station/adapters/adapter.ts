@@ -15,9 +15,11 @@ export interface Launch {
   folder: string;
 }
 
-/** What is added to a launch. Flags go before the user's own arguments, which are never changed. */
+/** What is added to a launch. The user's own arguments are never changed. */
 export interface Attachment {
   flags: string[];
+  /** How many of the user's arguments come before the flags; by default none. */
+  after?: number;
   env: Environment;
 }
 

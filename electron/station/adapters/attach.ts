@@ -33,7 +33,9 @@ export async function attach(launch: Launch): Promise<Pick<Launch, 'command' | '
     return isReplaced ? `${name}=${attachment.env[name]}` : word;
   });
   const env = withReplacements(launch.env, attachment.env);
-  if (cli !== undefined) return { command: command.toSpliced(cli + 1, 0, ...attachment.flags), env };
+  if (cli !== undefined) {
+    return { command: command.toSpliced(cli + 1 + (attachment.after ?? 0), 0, ...attachment.flags), env };
+  }
   if (process.platform === 'win32') return { command, env };
   return attachThroughWrapper({ ...launch, command, env }, adapter.program, attachment.flags, shell);
 }

@@ -68,7 +68,8 @@ function allowRules(): string {
   const allow = { decision: 'allow', priority: 100 };
   return stringify({
     rule: [
-      ...preAllowedTools.map((toolName) => ({ mcpName: 'sconsole', toolName, ...allow })),
+      // By full name: with `mcpName`, Gemini CLI warns on screen that `reply` may be a misspelt `replace`.
+      ...preAllowedTools.map((tool) => ({ toolName: `mcp_sconsole_${tool}`, ...allow })),
       // Matched against the arguments as JSON, so the closing quote ends the command.
       { toolName: 'run_shell_command', commandRegex: `${preAllowedCommand}"`, ...allow },
     ],

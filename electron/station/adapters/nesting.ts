@@ -10,33 +10,52 @@ const markers = new Set([
   'SCONSOLE_SHIMS',
   'AI_AGENT',
   'CLAUDECODE',
+  'CLAUDE_CODE_CHILD_NOTES_DIR',
   'CLAUDE_CODE_CHILD_SESSION',
   'CLAUDE_CODE_ENTRYPOINT',
   'CLAUDE_CODE_EXECPATH',
   'CLAUDE_CODE_MESSAGING_SOCKET',
   'CLAUDE_CODE_MESSAGING_TOKEN',
+  'CLAUDE_CODE_PERSONS_COREDUMP_FILTER',
+  'CLAUDE_CODE_SESSION_ATTENDED',
   'CLAUDE_CODE_SESSION_ID',
   'CLAUDE_CODE_SSE_PORT',
+  'CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS',
+  'CLAUDE_EFFORT',
   'CLAUDE_ENV_FILE',
   'CLAUDE_PID',
   'CLAUDE_PLUGIN_ROOT',
   'CLAUDE_PROJECT_DIR',
+  'CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS',
   'CODEX_CI',
   'CODEX_INTERNAL_ORIGINATOR_OVERRIDE',
   'CODEX_MANAGED_BY_BUN',
   'CODEX_MANAGED_BY_NPM',
   'CODEX_MANAGED_PACKAGE_ROOT',
+  'CODEX_PERMISSION_PROFILE',
   'CODEX_SANDBOX',
   'CODEX_SANDBOX_NETWORK_DISABLED',
   'CODEX_SESSION_ID',
   'CODEX_THREAD_ID',
+  'CODEX_TOOL_CALL_ID',
+  'CODEX_VERSION',
   'GEMINI_CLI',
+  'GEMINI_CLI_IN_SHELL',
   'GEMINI_CLI_NO_RELAUNCH',
   'GEMINI_PROJECT_DIR',
   'GEMINI_SESSION_ID',
   'OPENCODE',
   'OPENCODE_PID',
 ]);
+
+/** Common variables that a CLI forces on its commands, by its marker. Alone, they are the user's settings. */
+const forced: Record<string, RegExp> = {
+  CLAUDECODE: /^GIT_EDITOR=true$/,
+  CODEX_THREAD_ID: /^(NO_COLOR=1|(GIT_|GH_)?PAGER=cat)$/,
+  GEMINI_CLI:
+    /^(GIT_CONFIG_\w+=.*|(GIT_)?PAGER=cat|GIT_TERMINAL_PROMPT=0|GH_PROMPT_DISABLED=1|(GIT|SSH)_ASKPASS=)$/,
+  OPENCODE: /^AGENT=1$/,
+};
 
 /** `env` with an adapter's variables, in a way that `withoutNesting` can undo. */
 export function withReplacements(env: Environment, replacements: Environment): Environment {
@@ -49,11 +68,11 @@ export function withoutNesting(env: Record<string, string | undefined>): Environ
   const clean: Environment = {};
   for (const [name, value] of Object.entries(env)) {
     if (value === undefined || markers.has(name) || name.startsWith(ownPrefix)) continue;
+    if (Object.entries(forced).some(([marker, pattern]) => env[marker] && pattern.test(`${name}=${value}`)))
+      continue;
     const own = env[ownPrefix + name];
     if (own !== '') clean[name] = own ?? value;
   }
-  // Too common a name to drop unless it is OpenCode's.
-  if (env.OPENCODE) delete clean.AGENT;
   if (clean.PATH && env.SCONSOLE_SHIMS) {
     clean.PATH = clean.PATH.split(delimiter)
       .filter((folder) => folder !== env.SCONSOLE_SHIMS)

@@ -3,9 +3,14 @@ export function quote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
+/** The words before `--`, after which nothing is an option. */
+export function optionWords(words: string[]): string[] {
+  return words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
+}
+
 /** The values given to an option, as `--name value`, `--name=value`, `-n value` or `-nvalue`. */
 export function optionValues(words: string[], ...names: string[]): string[] {
-  const options = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
+  const options = optionWords(words);
   return options.flatMap((word, index) =>
     names.flatMap((name) => {
       if (word === name) return options.slice(index + 1, index + 2);

@@ -11,7 +11,7 @@ import { setUpUser } from './user-setup.ts';
 export const pasted = (text: string) => `\x1b[200~${text}\x1b[201~`;
 
 /** In ms. Gemini CLI takes an Enter that closely follows a paste for a newline, and shows nothing to wait for. */
-const humanPause = 250;
+const humanPause = 400;
 
 /** Starts a real CLI in the host, with a mock model of its own. `shape` may rewrite the command. */
 export async function startAgent(host: Host, cli: Cli, name: string, shape = (command: string[]) => command) {
@@ -39,10 +39,14 @@ export async function startAgent(host: Host, cli: Cli, name: string, shape = (co
   const bell = () => host.call('GET /api/doorbell/agents/:agent', { agent: name });
   const becomes = (state: ScreenState) => expect.poll(async () => (await screen()).state).toBe(state);
 
-  async function submit() {
+  async function enter() {
     await new Promise((resolve) => setTimeout(resolve, humanPause));
-    const before = model.turns.length;
     await type('\r');
+  }
+
+  async function submit() {
+    const before = model.turns.length;
+    await enter();
     await expect.poll(() => model.turns.length).toBeGreaterThan(before);
     return model.turns[before]!;
   }
@@ -57,6 +61,7 @@ export async function startAgent(host: Host, cli: Cli, name: string, shape = (co
     screen,
     type,
     becomes,
+    enter,
     submit,
     /** Everything that has been written to the pty. */
     input: () =>
@@ -76,9 +81,6 @@ export async function startAgent(host: Host, cli: Cli, name: string, shape = (co
       const gate = Promise.withResolvers<void>();
       thought = gate.promise;
       return gate.resolve;
-    },
-    async decisions() {
-      return (await host.call('GET /api/doorbell/log', { agent: name })).decisions;
     },
     async report() {
       const { code, checks, screen: shot } = await bell();

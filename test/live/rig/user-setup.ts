@@ -53,6 +53,11 @@ env_key = "MOCK_API_KEY"
 
 [projects.${JSON.stringify(cwd)}]
 trust_level = "trusted"
+
+# Without these, Codex itself writes notes into this file as it starts.
+[tui]
+screen_reader_detection_done = true
+show_tooltips = false
 `,
     },
   }),
