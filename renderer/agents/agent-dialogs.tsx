@@ -1,0 +1,63 @@
+import { useState, type ReactNode } from 'react';
+import type { AgentSummary } from '#shared/contracts/agents.ts';
+import { call } from '../connection/call.ts';
+import { TextField } from '../controls/fields.tsx';
+import { FormDialog } from '../controls/form-dialog.tsx';
+import { useTerminal } from './roster.ts';
+import { t } from './text.ts';
+
+interface AgentDialogProps {
+  agent: AgentSummary;
+  onClose: () => void;
+}
+
+export function RenameDialog({ agent, onClose }: AgentDialogProps): ReactNode {
+  const [name, setName] = useState(agent.name);
+  const [project, setProject] = useState(agent.project);
+  return (
+    <FormDialog
+      title={t('renameTitle', { name: agent.name })}
+      description={t('renameHint')}
+      action={t('rename')}
+      onSubmit={() => call('PUT /api/agents/:agent', { agent: agent.instance_id, name, project })}
+      onClose={onClose}
+    >
+      <TextField label={t('name')} required value={name} onChange={setName} />
+      <TextField label={t('project')} required value={project} onChange={setProject} />
+    </FormDialog>
+  );
+}
+
+export function RestartDialog({ agent, onClose }: AgentDialogProps): ReactNode {
+  async function restart(): Promise<void> {
+    await call('POST /api/terminals/:agent/stop', { agent: agent.instance_id });
+    await call('POST /api/terminals/:agent/restart', { agent: agent.instance_id });
+  }
+  return (
+    <FormDialog
+      title={t('restartTitle', { name: agent.name })}
+      description={t('restartHint')}
+      action={t('restart')}
+      onSubmit={restart}
+      onClose={onClose}
+    />
+  );
+}
+
+export function RemoveDialog({ agent, onClose }: AgentDialogProps): ReactNode {
+  const terminal = useTerminal(agent.instance_id);
+  async function remove(): Promise<void> {
+    if (terminal) await call('DELETE /api/terminals/:agent', { agent: agent.instance_id });
+    await call('DELETE /api/agents/:agent', { agent: agent.instance_id });
+  }
+  return (
+    <FormDialog
+      danger
+      title={t('removeTitle', { name: agent.name })}
+      description={t('removeHint')}
+      action={t('remove')}
+      onSubmit={remove}
+      onClose={onClose}
+    />
+  );
+}

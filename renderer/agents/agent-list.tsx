@@ -1,0 +1,63 @@
+import { BellOff, UserRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { AgentSummary } from '#shared/contracts/agents.ts';
+import { useHost } from '../connection/queries.ts';
+import { Loaded } from '../controls/states.tsx';
+import { showAgent, showDetails, useNavigation } from '../layout/navigation.ts';
+import { AgentMenu } from './agent-menu.tsx';
+import { CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from './marks.tsx';
+import { groupAgents, useBell, useMailbox } from './roster.ts';
+import { t } from './text.ts';
+
+export function AgentList(): ReactNode {
+  const query = useHost('GET /api/agents', {});
+  const own = useMailbox(null);
+  const chosen = useMailbox(useNavigation((navigation) => navigation.chosen));
+  return (
+    <div className="scroll agent-list">
+      {own && (
+        <button className="sidebar-row" aria-current={chosen?.isHuman} onClick={() => showDetails(own.id, 'inbox')}>
+          <UserRound />
+          <span className="grow">{own.name}</span>
+          <UnreadCount count={own.unread} />
+        </button>
+      )}
+      <Loaded query={query}>
+        {(agents) =>
+          agents.length === 0 ? (
+            <p className="agent-list-empty">{t('none')}</p>
+          ) : (
+            groupAgents(agents).map(([heading, members]) => (
+              <section key={heading}>
+                <h2 className="caption clip">{heading}</h2>
+                <ul>
+                  {members.map((agent) => (
+                    <AgentRow key={agent.instance_id} agent={agent} chosen={agent.instance_id === chosen?.id} />
+                  ))}
+                </ul>
+              </section>
+            ))
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}
+
+function AgentRow({ agent, chosen }: { agent: AgentSummary; chosen: boolean }): ReactNode {
+  const bell = useBell(agent.instance_id);
+  return (
+    <li className="agent-row" aria-label={agent.name}>
+      <button className="sidebar-row" aria-current={chosen} title={agent.address} onClick={() => showAgent(agent.instance_id)}>
+        <PresenceDot state={agent.state} />
+        <span className="clip">{agent.name}</span>
+        {agent.coordinator && <CoordinatorMark />}
+        {bell?.code === 'agent-off' && <BellOff className="agent-mark" aria-label={t('bellIsOff')} />}
+        <span className="grow" />
+        <UnreadCount count={agent.unread} />
+        <PresenceName state={agent.state} />
+      </button>
+      {agent.local && <AgentMenu agent={agent} />}
+    </li>
+  );
+}

@@ -1,0 +1,21 @@
+import './agents.css';
+import { Crown } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Presence } from '#shared/contracts/agents.ts';
+import { t } from './text.ts';
+
+export function PresenceDot({ state }: { state: Presence }): ReactNode {
+  return <span className="presence" data-presence={state} title={t(state)} />;
+}
+
+export function PresenceName({ state }: { state: Presence }): ReactNode {
+  return <small className="presence-name" data-presence={state}>{t(state)}</small>;
+}
+
+export function CoordinatorMark(): ReactNode {
+  return <Crown className="agent-mark" aria-label={t('coordinator')}><title>{t('coordinator')}</title></Crown>;
+}
+
+export function UnreadCount({ count }: { count: number }): ReactNode {
+  return count > 0 && <span className="count" title={t('unread', { n: count })}>{count > 999 ? '999+' : count}</span>;
+}

@@ -1,0 +1,48 @@
+import type { AgentSummary } from '#shared/contracts/agents.ts';
+import type { BellStatus } from '#shared/contracts/doorbell.ts';
+import type { TerminalSummary } from '#shared/contracts/terminals.ts';
+import { useHost } from '../connection/queries.ts';
+import { t } from './text.ts';
+
+export interface Mailbox {
+  id: number;
+  name: string;
+  address: string;
+  unread: number;
+  isHuman: boolean;
+}
+
+export function useAgents(): AgentSummary[] {
+  return useHost('GET /api/agents', {}).data ?? [];
+}
+
+export function useTerminal(id: number): TerminalSummary | undefined {
+  return useHost('GET /api/terminals', {}).data?.find((terminal) => terminal.instance_id === id);
+}
+
+export function useBell(id: number): BellStatus | undefined {
+  return useHost('GET /api/doorbell', {}).data?.agents.find((bell) => bell.instance_id === id);
+}
+
+/** That agent's mailbox; the human's own if no agent has the id. */
+export function useMailbox(id: number | null): Mailbox | undefined {
+  const agents = useHost('GET /api/agents', {}).data;
+  const self = useHost('GET /api/self', {}).data;
+  if (!agents || !self) return undefined;
+  const agent = agents.find((candidate) => candidate.instance_id === id);
+  const { instance_id, address, unread } = agent ?? self;
+  return { id: instance_id, name: agent?.name ?? t('you'), address, unread, isHuman: !agent };
+}
+
+/** Groups by project. Owner and machine join the heading only when there are several. */
+export function groupAgents(agents: AgentSummary[]): [heading: string, members: AgentSummary[]][] {
+  const varying = (['owner', 'machine'] as const).filter(
+    (field) => new Set(agents.map((agent) => agent[field])).size > 1,
+  );
+  const groups = new Map<string, AgentSummary[]>();
+  for (const agent of agents.toSorted((a, b) => a.name.localeCompare(b.name))) {
+    const heading = [agent.project, ...varying.map((field) => agent[field])].join(' · ');
+    groups.set(heading, [...(groups.get(heading) ?? []), agent]);
+  }
+  return [...groups].sort(([a], [b]) => a.localeCompare(b));
+}

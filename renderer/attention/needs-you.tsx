@@ -1,0 +1,39 @@
+import './attention.css';
+import { BellPlus, Check } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { useHost } from '../connection/queries.ts';
+import { IconButton } from '../controls/icon-button.tsx';
+import { Problem } from '../controls/states.tsx';
+import { notificationPermission } from './alerts.ts';
+import { attentionKinds } from './kinds.ts';
+import { t } from './text.ts';
+
+export function NeedsYou(): ReactNode {
+  const { data: items, error } = useHost('GET /api/attention', {});
+  const [permission, setPermission] = useState(notificationPermission);
+  const calm = items?.length === 0;
+  return (
+    <section className="needs-you" aria-label={t('title')} data-calm={!items?.length}>
+      <header className="row">
+        {calm && <Check />}
+        <h2 className="grow clip">{t(calm ? 'nothing' : 'title')}</h2>
+        {permission === 'default' && (
+          <IconButton icon={BellPlus} label={t('allow')} onClick={() => void Notification.requestPermission().then(setPermission)} />
+        )}
+      </header>
+      {!items && <Problem error={error} />}
+      <ul aria-live="polite">
+        {items?.map((item) => {
+          const { icon: Icon, action } = attentionKinds[item.kind];
+          return (
+            <li key={item.id}>
+              <Icon />
+              <p>{t(item.kind, { name: item.agent })}</p>
+              <button className="button small" onClick={() => action.run(item.instance_id)}>{action.label()}</button>
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}

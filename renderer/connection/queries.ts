@@ -1,0 +1,72 @@
+import {
+  QueryClient,
+  useInfiniteQuery,
+  useQuery,
+  type UseInfiniteQueryResult,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import type { CallKey, Input, Output } from '#shared/contracts/api.ts';
+import type { Topic } from '#shared/contracts/host.ts';
+import { call } from './call.ts';
+
+/** The pushed topics that put each route's answer out of date. */
+const staleOn = {
+  'GET /api/self': ['mail'],
+  'GET /api/settings': ['settings', 'doorbell'],
+  'GET /api/attention': ['attention', 'mail', 'agents'],
+  'GET /api/agents': ['agents', 'terminals', 'mail', 'doorbell'],
+  'GET /api/terminals': ['terminals'],
+  'GET /api/profiles': [],
+  'GET /api/agents/:agent/threads': ['mail'],
+  'GET /api/threads/:id': ['mail'],
+  'GET /api/search': ['mail'],
+  'GET /api/doorbell': ['doorbell', 'settings', 'terminals', 'agents'],
+  'GET /api/doorbell/log': ['doorbell'],
+  'GET /api/doorbell/log/:id': ['doorbell'],
+} satisfies Partial<Record<CallKey, Topic[]>>;
+
+type WatchedKey = keyof typeof staleOn;
+type PagedKey = { [K in WatchedKey]: Output<K> extends { next: string | null } ? K : never }[WatchedKey];
+
+// The host is usually on this machine, so the browser's idea of being offline says nothing about it.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: { networkMode: 'always', retry: false, refetchOnWindowFocus: false },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+function freshness(key: WatchedKey): { meta: { topics: Topic[] }; staleTime: number } {
+  const topics: Topic[] = staleOn[key];
+  return { meta: { topics }, staleTime: topics.length > 0 ? Infinity : 0 };
+}
+
+/** A route's answer, kept up to date. */
+export function useHost<K extends WatchedKey>(key: K, input: Input<K>): UseQueryResult<Output<K>> {
+  return useQuery({ queryKey: [key, input], queryFn: () => call(key, input), ...freshness(key) });
+}
+
+/** The items of a paged route, kept up to date. */
+export function useHostPages<K extends PagedKey, Item>(
+  key: K,
+  input: Input<K>,
+  itemsOf: (page: Output<K>) => Item[],
+): UseInfiniteQueryResult<Item[]> {
+  return useInfiniteQuery({
+    queryKey: [key, input, 'pages'],
+    queryFn: ({ pageParam }) => call(key, { ...input, after: pageParam }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => (page as { next: string | null }).next,
+    select: ({ pages }) => pages.flatMap(itemsOf),
+    ...freshness(key),
+  });
+}
+
+/** Fetches again what depends on these topics, or everything. */
+export async function refresh(topics?: Topic[]): Promise<void> {
+  const predicate = ({ meta }: { meta?: { topics?: unknown } }): boolean =>
+    !topics || topics.some((topic) => Array.isArray(meta?.topics) && meta.topics.includes(topic));
+  // A first fetch that is still on its way may predate the change, and invalidating alone would keep it.
+  await queryClient.cancelQueries({ predicate });
+  await queryClient.invalidateQueries({ predicate });
+}

@@ -1,0 +1,23 @@
+import { KeyRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { codeOf } from '#shared/errors.ts';
+import { Empty, Failure, Loading } from '../controls/states.tsx';
+import { native } from './native.ts';
+import { useSession } from './session.ts';
+import { signIn } from './sign-in.ts';
+import { t } from './text.ts';
+
+export function SignInPage(): ReactNode {
+  const { signingIn, failure } = useSession();
+  if (signingIn) return <Loading />;
+  if (native && failure) return <Failure error={failure} retry={() => void signIn()} />;
+  const expired = codeOf(failure) === 'link_expired';
+  return (
+    <main className="fill">
+      <Empty icon={KeyRound} title={t(expired ? 'linkExpired' : 'signIn')} hint={t('signInHint')}>
+        <code className="command">sconsole open</code>
+        {failure && !expired && <p role="alert" className="problem">{failure.message}</p>}
+      </Empty>
+    </main>
+  );
+}

@@ -1,0 +1,52 @@
+import { useMutation } from '@tanstack/react-query';
+import { Dialog } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { Problem } from './states.tsx';
+import { t } from './text.ts';
+
+interface FormDialogProps {
+  title: string;
+  description: string;
+  action: string;
+  danger?: boolean;
+  disabled?: boolean;
+  /** The dialog closes when this resolves. If it rejects, the error shows and what was typed stays. */
+  onSubmit: () => Promise<unknown>;
+  onClose: () => void;
+  children?: ReactNode;
+}
+
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const submission = useMutation({ mutationFn: props.onSubmit, onSuccess: props.onClose });
+  return (
+    <Dialog.Root open onOpenChange={props.onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="overlay" />
+        <Dialog.Content className="dialog" onInteractOutside={(event) => event.preventDefault()}>
+          <form
+            onSubmit={(event) => {
+              event.preventDefault();
+              submission.mutate();
+            }}
+          >
+            <header>
+              <Dialog.Title>{props.title}</Dialog.Title>
+              <Dialog.Description>{props.description}</Dialog.Description>
+            </header>
+            {props.children}
+            <Problem error={submission.error} />
+            <footer>
+              <Dialog.Close className="button">{t('cancel')}</Dialog.Close>
+              <button
+                className={props.danger ? 'button danger' : 'button primary'}
+                disabled={props.disabled || submission.isPending}
+              >
+                {props.action}
+              </button>
+            </footer>
+          </form>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,10 @@
+import { defineText } from '../language/define-text.ts';
+
+// prettier-ignore
+export const t = defineText('controls', {
+  loading: ['Loading…', '加载中…', '載入中…', '불러오는 중…'],
+  failed: ['This could not be shown', '无法显示此内容', '無法顯示此內容', '표시할 수 없습니다'],
+  retry: ['Try again', '重试', '重試', '다시 시도'],
+  cancel: ['Cancel', '取消', '取消', '취소'],
+  dismiss: ['Dismiss', '关闭', '關閉', '닫기'],
+});

@@ -1,0 +1,97 @@
+import './layout.css';
+import { Inbox, LoaderCircle, Users } from 'lucide-react';
+import { useSyncExternalStore, type ReactNode } from 'react';
+import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
+import { useAttentionAlerts } from '../attention/alerts.ts';
+import { useLiveUpdates } from '../connection/live-updates.ts';
+import { Failures } from '../controls/failures.tsx';
+import { Contained } from '../controls/states.tsx';
+import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
+import { useAppearanceSettings } from '../settings/appearance.ts';
+import { useCommands } from './commands.ts';
+import { Details } from './details.tsx';
+import { navigate, useNavigation } from './navigation.ts';
+import { Sidebar } from './sidebar.tsx';
+import { t } from './text.ts';
+import { useView } from './views.ts';
+
+const narrowWindow = matchMedia('(max-width: 820px)');
+
+function watchWidth(onChange: () => void): () => void {
+  narrowWindow.addEventListener('change', onChange);
+  return () => narrowWindow.removeEventListener('change', onChange);
+}
+
+export function Console({ token }: { token: string }): ReactNode {
+  const { disconnected } = useLiveUpdates(token);
+  const isNarrow = useSyncExternalStore(watchWidth, () => narrowWindow.matches);
+  const addingAgent = useNavigation((navigation) => navigation.addingAgent);
+  const needingYou = useAttentionAlerts();
+  useAppearanceSettings();
+  useCommands();
+  return (
+    <>
+      {isNarrow ? <OneColumn needingYou={needingYou} /> : <ThreeColumns />}
+      {disconnected && (
+        <output className="disconnected">
+          <LoaderCircle className="spin" />
+          {t('disconnected')}
+        </output>
+      )}
+      {addingAgent && <NewAgentDialog onClose={() => navigate({ addingAgent: false })} />}
+      <Failures />
+    </>
+  );
+}
+
+function Centre(): ReactNode {
+  const { id, label, Content } = useView();
+  return (
+    <main className="fill centre" aria-label={label()} tabIndex={-1} data-region>
+      <Contained key={id}><Content /></Contained>
+    </main>
+  );
+}
+
+function ThreeColumns(): ReactNode {
+  const detailsOpen = useNavigation((navigation) => navigation.detailsOpen);
+  const panelIds = detailsOpen ? ['agents', 'view', 'details'] : ['agents', 'view'];
+  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id: 'sconsole.columns', panelIds });
+  return (
+    <Group defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
+      <Panel id="agents" defaultSize={228} minSize={180} maxSize={420}><Sidebar /></Panel>
+      <Separator className="divider" aria-label={t('resize')} />
+      <Panel id="view" minSize={320}><Centre /></Panel>
+      {detailsOpen && (
+        <>
+          <Separator className="divider" aria-label={t('resize')} />
+          <Panel id="details" defaultSize={330} minSize={270} maxSize="50%"><Details /></Panel>
+        </>
+      )}
+    </Group>
+  );
+}
+
+function OneColumn({ needingYou }: { needingYou: number }): ReactNode {
+  const shown = useNavigation((navigation) => navigation.column);
+  const view = useView();
+  const columns = [
+    { column: 'agents', icon: Users, label: t('agents'), Content: Sidebar },
+    { column: 'view', icon: view.icon, label: view.label(), Content: Centre },
+    { column: 'details', icon: Inbox, label: t('inbox'), Content: Details },
+  ] as const;
+  return (
+    <>
+      {columns.map(({ column, Content }) => column === shown && <Content key={column} />)}
+      <nav className="column-switch" aria-label={t('columns')}>
+        {columns.map(({ column, icon: Icon, label }) => (
+          <button key={column} aria-current={column === shown} onClick={() => navigate({ column })}>
+            <Icon />
+            {label}
+            {column === 'agents' && needingYou > 0 && <span className="tag warn">{needingYou}</span>}
+          </button>
+        ))}
+      </nav>
+    </>
+  );
+}

@@ -1,0 +1,62 @@
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+
+/** The console's three columns. A narrow window shows one at a time. */
+export type Column = 'agents' | 'view' | 'details';
+
+interface Navigation {
+  view: string;
+  /** The mailbox in the right column: an agent's, or the human's own. */
+  chosen: number | null;
+  /** The agent in the centre. It stays while the human's mailbox is chosen. */
+  watched: number | null;
+  sideBySide: boolean;
+  detailsTab: string;
+  detailsOpen: boolean;
+  column: Column;
+  addingAgent: boolean;
+  /** The agent whose terminal the user has asked to type in. Nothing else moves the keyboard. */
+  keyboardFor: number | null;
+}
+
+export const useNavigation = create<Navigation>()(
+  persist(
+    (): Navigation => ({
+      view: 'terminals',
+      chosen: null,
+      watched: null,
+      sideBySide: false,
+      detailsTab: 'inbox',
+      detailsOpen: true,
+      column: 'view',
+      addingAgent: false,
+      keyboardFor: null,
+    }),
+    {
+      name: 'sconsole.navigation',
+      partialize: ({ addingAgent: _dialog, keyboardFor: _keyboard, ...lasting }) => lasting,
+    },
+  ),
+);
+
+export const navigate = useNavigation.setState;
+
+export function showView(view: string): void {
+  navigate({ view, column: 'view', keyboardFor: null });
+}
+
+export function chooseAgent(id: number): void {
+  navigate({ chosen: id, watched: id });
+}
+
+export function showAgent(id: number): void {
+  navigate({ chosen: id, watched: id, keyboardFor: id, view: 'terminals', column: 'view' });
+}
+
+export function showDetails(id: number, detailsTab: string): void {
+  navigate({ chosen: id, detailsTab, detailsOpen: true, column: 'details' });
+}
+
+export function openNewAgent(): void {
+  navigate({ addingAgent: true });
+}

@@ -1,0 +1,37 @@
+import { PanelRightOpen, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { AgentList } from '../agents/agent-list.tsx';
+import { NeedsYou } from '../attention/needs-you.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import mark from './mark.svg';
+import { navigate, openNewAgent, showView, useNavigation } from './navigation.ts';
+import { t } from './text.ts';
+import { useView, views } from './views.ts';
+
+export function Sidebar(): ReactNode {
+  const shown = useView();
+  const detailsOpen = useNavigation((navigation) => navigation.detailsOpen);
+  return (
+    <aside className="fill sidebar" aria-label={t('agents')} tabIndex={-1} data-region>
+      <header className="bar">
+        <img src={mark} alt="" width={20} height={20} />
+        <h1 className="grow">Sconsole</h1>
+        {!detailsOpen && (
+          <IconButton icon={PanelRightOpen} label={t('showDetails')} onClick={() => navigate({ detailsOpen: true, column: 'details' })} />
+        )}
+        <IconButton icon={Plus} label={t('newAgent')} onClick={openNewAgent} />
+      </header>
+      <nav aria-label={t('views')}>
+        {views.map(({ id, icon: Icon, label }) => (
+          <button key={id} className="sidebar-row" aria-current={id === shown.id && 'page'} onClick={() => showView(id)}>
+            <Icon />
+            {label()}
+          </button>
+        ))}
+      </nav>
+      <AgentList />
+      {/* Last, so that an item that comes or goes moves nothing under the pointer. */}
+      <NeedsYou />
+    </aside>
+  );
+}

@@ -1,0 +1,64 @@
+import { useMutation } from '@tanstack/react-query';
+import { RotateCcw } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Language } from '#shared/sentences.ts';
+import type { SettingKey, Settings } from '#shared/settings.ts';
+import { call } from '../connection/call.ts';
+import { refresh } from '../connection/queries.ts';
+import { Choice, Toggle } from '../controls/fields.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
+import { Problem } from '../controls/states.tsx';
+import { t } from './text.ts';
+
+type Value = Settings[SettingKey];
+
+/** Each in its own language, so that anyone can find theirs. */
+const languageNames = Object.entries({ en: 'English', 'zh-CN': '简体中文', 'zh-TW': '繁體中文', ko: '한국어' } satisfies Record<Language, string>);
+
+const choices: Partial<Record<SettingKey, () => [string, string][]>> = {
+  theme: () => [['system', t('system')], ['dark', t('dark')], ['light', t('light')]],
+  language: () => [['auto', t('system')], ...languageNames],
+  'doorbell.language': () => languageNames,
+};
+
+export function SettingRow({ name, value }: { name: SettingKey; value: Value }): ReactNode {
+  const [typed, setTyped] = useState<string | null>(null);
+  const change = useMutation({
+    async mutationFn(next: Value | string | null) {
+      await call('PUT /api/settings/:key', { key: name, value: next });
+      await refresh(['settings']);
+      setTyped(null);
+    },
+  });
+  const label = t(name);
+
+  function saveTyped(): void {
+    if (typed === null) return;
+    // What is not a number goes as it is, so that the host words the refusal.
+    change.mutate(/^\s*-?\d+(\.\d+)?\s*$/.test(typed) ? Number(typed) : typed);
+  }
+
+  return (
+    <li className="setting">
+      <div className="grow">
+        <h4>{label}</h4>
+        <small>{t(`${name}.hint`)}</small>
+      </div>
+      {typeof value === 'boolean' && <Toggle label={label} checked={value} onChange={change.mutate} />}
+      {typeof value === 'string' && <Choice<string> label={label} value={value} options={choices[name]?.() ?? []} onChange={change.mutate} />}
+      {typeof value === 'number' && (
+        <input
+          aria-label={label}
+          aria-invalid={change.isError}
+          inputMode="numeric"
+          value={typed ?? value}
+          onChange={(event) => setTyped(event.target.value)}
+          onBlur={saveTyped}
+          onKeyDown={(event) => event.key === 'Enter' && saveTyped()}
+        />
+      )}
+      <IconButton icon={RotateCcw} label={t('reset', { setting: label })} onClick={() => change.mutate(null)} />
+      <Problem error={change.error} />
+    </li>
+  );
+}

@@ -1,0 +1,64 @@
+import './settings.css';
+import type { ReactNode } from 'react';
+import type { SettingKey, Settings } from '#shared/settings.ts';
+import { useHost } from '../connection/queries.ts';
+import { Loaded } from '../controls/states.tsx';
+import { SettingRow } from './setting-row.tsx';
+import { t } from './text.ts';
+
+const sections = ['appearance', 'doorbell', 'limits', 'host'] as const;
+
+/** A setting that is missing here is a type error. */
+const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
+  theme: 'appearance',
+  language: 'appearance',
+  'terminal.scrollback': 'appearance',
+  'doorbell.enabled': 'doorbell',
+  'doorbell.language': 'doorbell',
+  'doorbell.loopGuardRings': 'doorbell',
+  'doorbell.alarmSeconds': 'doorbell',
+  'doorbell.logEntries': 'doorbell',
+  'limits.messageBytes': 'limits',
+  'limits.sendsPerMinute': 'limits',
+  'limits.terminals': 'limits',
+  port: 'host',
+};
+
+export function SettingsView(): ReactNode {
+  return (
+    <>
+      <header className="bar"><h2>{t('title')}</h2></header>
+      <Loaded query={useHost('GET /api/settings', {})}>{(settings) => <Sections settings={settings} />}</Loaded>
+    </>
+  );
+}
+
+function Sections({ settings }: { settings: Settings }): ReactNode {
+  const self = useHost('GET /api/self', {}).data;
+  const keys = Object.keys(sectionOf) as SettingKey[];
+  return (
+    <div className="scroll settings">
+      {sections.map((section) => (
+        <section key={section}>
+          <h3>{t(section)}</h3>
+          <ul>
+            {keys.filter((key) => sectionOf[key] === section).map((key) => <SettingRow key={key} name={key} value={settings[key]} />)}
+          </ul>
+        </section>
+      ))}
+      {self && (
+        <section>
+          <h3>{t('about')}</h3>
+          <ul>
+            {(['owner', 'machine', 'url', 'data_folder', 'version'] as const).map((fact) => (
+              <li key={fact} className="setting">
+                <h4 className="grow">{t(fact)}</h4>
+                <code className="muted">{self[fact]}</code>
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+    </div>
+  );
+}

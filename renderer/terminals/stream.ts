@@ -1,0 +1,83 @@
+import { FitAddon } from '@xterm/addon-fit';
+import type { Terminal } from '@xterm/xterm';
+import type { TerminalFrame, ViewerFrame } from '#shared/contracts/terminals.ts';
+import { keepSocket } from '../connection/socket.ts';
+
+/** Milliseconds of stillness before a new size is sent. Shorter makes an agent redraw all through a drag. */
+const resizeAfterMs = 80;
+
+/** Characters in one frame, so that a huge paste stays under the host's frame limit. */
+const inputPiece = /[^]{1,16000}/gu;
+
+/** Abandons an escape sequence that the output before a snapshot left unfinished. */
+const cancel = '\x18';
+
+interface StreamOptions {
+  agentId: number;
+  screen: Terminal;
+  pane: HTMLElement;
+  onLive: (live: boolean) => void;
+}
+
+/** Joins a screen to an agent's terminal. Returns the function that parts them. */
+export function streamTerminal({ agentId, screen, pane, onLive }: StreamOptions): () => void {
+  const fit = new FitAddon();
+  screen.loadAddon(fit);
+  let live = false;
+  let sizeOwed = false;
+  let resizeTimer: number | undefined;
+
+  const socket = keepSocket(`/api/terminals/${agentId}/stream`, {
+    onMessage(data, source) {
+      if (typeof data === 'string') return show(JSON.parse(data) as TerminalFrame);
+      const ack: ViewerFrame = { type: 'ack', bytes: data.byteLength };
+      screen.write(new Uint8Array(data), () => {
+        if (source.readyState === WebSocket.OPEN) source.send(JSON.stringify(ack));
+      });
+    },
+    onDrop: () => onLive((live = false)),
+  });
+  const send = (frame: ViewerFrame): void => socket.send(JSON.stringify(frame));
+
+  // Writes are queued, so a reset or resize waits in the same queue behind the output that came before it.
+  function show(frame: TerminalFrame): void {
+    if (frame.type === 'size') screen.write('', () => screen.resize(frame.cols, frame.rows));
+    if (frame.type !== 'snapshot') return;
+    screen.write(cancel, () => {
+      screen.reset();
+      screen.resize(frame.cols, frame.rows);
+    });
+    screen.write(frame.data);
+    onLive((live = true));
+    if (sizeOwed) claimSize();
+  }
+
+  /** Only for the user's own doing. Answering the host's `size` with this would set two viewers fighting. */
+  function claimSize(): void {
+    sizeOwed = !live;
+    const size = fit.proposeDimensions();
+    if (!live || !size || !(size.cols >= 10 && size.rows >= 4)) return;
+    send({ type: 'resize', cols: Math.min(size.cols, 1000), rows: Math.min(size.rows, 500) });
+  }
+
+  const paneWatcher = new ResizeObserver(() => {
+    clearTimeout(resizeTimer);
+    resizeTimer = window.setTimeout(claimSize, resizeAfterMs);
+  });
+  paneWatcher.observe(pane, { box: 'border-box' });
+
+  const { textarea } = screen;
+  textarea?.addEventListener('focus', claimSize);
+  textarea?.addEventListener('compositionstart', () => send({ type: 'composing', active: true }));
+  // xterm hands over the composed text a tick after this event, and the doorbell must wait until then.
+  textarea?.addEventListener('compositionend', () => setTimeout(() => send({ type: 'composing', active: false })));
+  screen.onData((typed) => {
+    for (const data of typed.match(inputPiece) ?? []) send({ type: 'input', data });
+  });
+
+  return () => {
+    clearTimeout(resizeTimer);
+    paneWatcher.disconnect();
+    socket.close();
+  };
+}

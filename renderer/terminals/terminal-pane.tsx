@@ -1,0 +1,82 @@
+import { RotateCw, SquareTerminal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { AgentSummary } from '#shared/contracts/agents.ts';
+import type { Exit } from '#shared/contracts/terminals.ts';
+import { AgentMenu } from '../agents/agent-menu.tsx';
+import { CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from '../agents/marks.tsx';
+import { useTerminal } from '../agents/roster.ts';
+import { call } from '../connection/call.ts';
+import { useHost } from '../connection/queries.ts';
+import { attempt } from '../controls/failures.tsx';
+import { Empty, Loaded } from '../controls/states.tsx';
+import { LastRing } from '../doorbell/last-ring.tsx';
+import { chooseAgent, showDetails } from '../layout/navigation.ts';
+import { LiveScreen } from './live-screen.tsx';
+import { t } from './text.ts';
+
+export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched: boolean }): ReactNode {
+  const id = agent.instance_id;
+  const terminal = useTerminal(id);
+  const settings = useHost('GET /api/settings', {});
+  if (!terminal) return <NoTerminal agent={agent} />;
+  return (
+    <section className="pane" aria-label={t('terminalOf', { name: agent.name })} data-watched={watched} onFocusCapture={() => chooseAgent(id)}>
+      <header className="row">
+        <PresenceDot state={agent.state} />
+        <h2 className="clip">{agent.name}</h2>
+        {agent.coordinator && <CoordinatorMark />}
+        <PresenceName state={agent.state} />
+        <UnreadCount count={agent.unread} />
+        <small className="grow clip pane-folder" title={terminal.command.join(' ')}>{terminal.profile} · {terminal.cwd}</small>
+        <AgentMenu agent={agent} />
+      </header>
+      <Loaded query={settings}>
+        {(values) => <LiveScreen key={terminal.run} agentId={id} scrollback={values['terminal.scrollback']} />}
+      </Loaded>
+      {terminal.exit ? <ExitBar agent={id} exit={terminal.exit} /> : <LastRing agentId={id} />}
+    </section>
+  );
+}
+
+function describeExit({ code, signal, stopped }: Exit): string {
+  if (stopped) return t('stopped');
+  return signal ? t('signal', { signal }) : t('code', { code: code ?? '?' });
+}
+
+function RestartButton({ agent, label }: { agent: number; label: string }): ReactNode {
+  return (
+    <button className="button" onClick={() => attempt(call('POST /api/terminals/:agent/restart', { agent }))}>
+      <RotateCw />
+      {label}
+    </button>
+  );
+}
+
+function ExitBar({ agent, exit }: { agent: number; exit: Exit }): ReactNode {
+  return (
+    <footer className="exit-bar" data-failed={!exit.stopped && (exit.signal !== null || exit.code !== 0)}>
+      <output className="grow">{describeExit(exit)}</output>
+      <RestartButton agent={agent} label={t('restart')} />
+      <button className="button" onClick={() => attempt(call('DELETE /api/terminals/:agent', { agent }))}>{t('close')}</button>
+    </footer>
+  );
+}
+
+function NoTerminal({ agent }: { agent: AgentSummary }): ReactNode {
+  return (
+    <section className="pane">
+      <Empty
+        icon={SquareTerminal}
+        title={t('noTerminal', { name: agent.name })}
+        hint={agent.local ? t('noTerminalHint') : t('elsewhere', { machine: agent.machine })}
+      >
+        {agent.local && (
+          <div className="row">
+            <RestartButton agent={agent.instance_id} label={t('startAgain')} />
+            <button className="button" onClick={() => showDetails(agent.instance_id, 'inbox')}>{t('openInbox')}</button>
+          </div>
+        )}
+      </Empty>
+    </section>
+  );
+}
