@@ -16,7 +16,11 @@ export function AgentList(): ReactNode {
   return (
     <div className="scroll agent-list">
       {own && (
-        <button className="sidebar-row" aria-current={chosen?.isHuman} onClick={() => showDetails(own.id, 'inbox')}>
+        <button
+          className="sidebar-row"
+          aria-current={chosen?.isHuman}
+          onClick={() => showDetails(own.id, 'inbox')}
+        >
           <UserRound />
           <span className="grow">{own.name}</span>
           <UnreadCount count={own.unread} />
@@ -32,7 +36,11 @@ export function AgentList(): ReactNode {
                 <h2 className="caption clip">{heading}</h2>
                 <ul>
                   {members.map((agent) => (
-                    <AgentRow key={agent.instance_id} agent={agent} chosen={agent.instance_id === chosen?.id} />
+                    <AgentRow
+                      key={agent.instance_id}
+                      agent={agent}
+                      chosen={agent.instance_id === chosen?.id}
+                    />
                   ))}
                 </ul>
               </section>
@@ -48,7 +56,12 @@ function AgentRow({ agent, chosen }: { agent: AgentSummary; chosen: boolean }): 
   const bell = useBell(agent.instance_id);
   return (
     <li className="agent-row" aria-label={agent.name}>
-      <button className="sidebar-row" aria-current={chosen} title={agent.address} onClick={() => showAgent(agent.instance_id)}>
+      <button
+        className="sidebar-row"
+        aria-current={chosen}
+        title={agent.address}
+        onClick={() => showAgent(agent.instance_id)}
+      >
         <PresenceDot state={agent.state} />
         <span className="clip">{agent.name}</span>
         {agent.coordinator && <CoordinatorMark />}

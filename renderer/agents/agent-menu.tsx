@@ -1,4 +1,14 @@
-import { Bell, BellOff, Crown, Ellipsis, Pencil, RotateCw, Square, Trash2, type LucideIcon } from 'lucide-react';
+import {
+  Bell,
+  BellOff,
+  Crown,
+  Ellipsis,
+  Pencil,
+  RotateCw,
+  Square,
+  Trash2,
+  type LucideIcon,
+} from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
@@ -11,7 +21,15 @@ import { t } from './text.ts';
 
 const dialogs = { rename: RenameDialog, remove: RemoveDialog, restart: RestartDialog };
 
-function Item({ icon: Icon, label, onSelect }: { icon: LucideIcon; label: string; onSelect: () => void }): ReactNode {
+function Item({
+  icon: Icon,
+  label,
+  onSelect,
+}: {
+  icon: LucideIcon;
+  label: string;
+  onSelect: () => void;
+}): ReactNode {
   return (
     <DropdownMenu.Item className="menu-item" onSelect={onSelect}>
       <Icon />
@@ -36,12 +54,18 @@ export function AgentMenu({ agent }: { agent: AgentSummary }): ReactNode {
         <DropdownMenu.Portal>
           <DropdownMenu.Content className="menu" align="start" collisionPadding={8}>
             {running && (
-              <Item icon={Square} label={t('stop')} onSelect={() => attempt(call('POST /api/terminals/:agent/stop', target))} />
+              <Item
+                icon={Square}
+                label={t('stop')}
+                onSelect={() => attempt(call('POST /api/terminals/:agent/stop', target))}
+              />
             )}
             <Item
               icon={RotateCw}
               label={t('restart')}
-              onSelect={() => (running ? setDialog('restart') : attempt(call('POST /api/terminals/:agent/restart', target)))}
+              onSelect={() =>
+                running ? setDialog('restart') : attempt(call('POST /api/terminals/:agent/restart', target))
+              }
             />
             <Item icon={Pencil} label={t('renameItem')} onSelect={() => setDialog('rename')} />
             <Item
@@ -52,7 +76,9 @@ export function AgentMenu({ agent }: { agent: AgentSummary }): ReactNode {
             <Item
               icon={Crown}
               label={t(agent.coordinator ? 'unsetCoordinator' : 'makeCoordinator')}
-              onSelect={() => attempt(call('POST /api/doorbell/coordinator', agent.coordinator ? { agent: null } : target))}
+              onSelect={() =>
+                attempt(call('POST /api/doorbell/coordinator', agent.coordinator ? { agent: null } : target))
+              }
             />
             <Item icon={Trash2} label={t('removeItem')} onSelect={() => setDialog('remove')} />
           </DropdownMenu.Content>

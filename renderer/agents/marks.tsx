@@ -9,13 +9,27 @@ export function PresenceDot({ state }: { state: Presence }): ReactNode {
 }
 
 export function PresenceName({ state }: { state: Presence }): ReactNode {
-  return <small className="presence-name" data-presence={state}>{t(state)}</small>;
+  return (
+    <small className="presence-name" data-presence={state}>
+      {t(state)}
+    </small>
+  );
 }
 
 export function CoordinatorMark(): ReactNode {
-  return <Crown className="agent-mark" aria-label={t('coordinator')}><title>{t('coordinator')}</title></Crown>;
+  return (
+    <Crown className="agent-mark" aria-label={t('coordinator')}>
+      <title>{t('coordinator')}</title>
+    </Crown>
+  );
 }
 
 export function UnreadCount({ count }: { count: number }): ReactNode {
-  return count > 0 && <span className="count" title={t('unread', { n: count })}>{count > 999 ? '999+' : count}</span>;
+  return (
+    count > 0 && (
+      <span className="count" title={t('unread', { n: count })}>
+        {count > 999 ? '999+' : count}
+      </span>
+    )
+  );
 }

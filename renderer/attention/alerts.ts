@@ -12,7 +12,10 @@ export function notificationPermission(): NotificationPermission {
 
 function notify(item: AttentionItem): void {
   try {
-    const notification = new Notification('Sconsole', { body: t(item.kind, { name: item.agent }), tag: item.id });
+    const notification = new Notification('Sconsole', {
+      body: t(item.kind, { name: item.agent }),
+      tag: item.id,
+    });
     notification.addEventListener('click', () => {
       window.focus();
       navigate({ column: 'agents' });

@@ -1,4 +1,15 @@
-import { BellOff, CirclePause, Clock, Crown, EyeOff, ListChecks, Mail, MailWarning, OctagonX, type LucideIcon } from 'lucide-react';
+import {
+  BellOff,
+  CirclePause,
+  Clock,
+  Crown,
+  EyeOff,
+  ListChecks,
+  Mail,
+  MailWarning,
+  OctagonX,
+  type LucideIcon,
+} from 'lucide-react';
 import type { AttentionItem } from '#shared/contracts/host.ts';
 import { call } from '../connection/call.ts';
 import { attempt } from '../controls/failures.tsx';

@@ -18,7 +18,11 @@ export function NeedsYou(): ReactNode {
         {calm && <Check />}
         <h2 className="grow clip">{t(calm ? 'nothing' : 'title')}</h2>
         {permission === 'default' && (
-          <IconButton icon={BellPlus} label={t('allow')} onClick={() => void Notification.requestPermission().then(setPermission)} />
+          <IconButton
+            icon={BellPlus}
+            label={t('allow')}
+            onClick={() => void Notification.requestPermission().then(setPermission)}
+          />
         )}
       </header>
       {!items && <Problem error={error} />}
@@ -29,7 +33,9 @@ export function NeedsYou(): ReactNode {
             <li key={item.id}>
               <Icon />
               <p>{t(item.kind, { name: item.agent })}</p>
-              <button className="button small" onClick={() => action.run(item.instance_id)}>{action.label()}</button>
+              <button className="button small" onClick={() => action.run(item.instance_id)}>
+                {action.label()}
+              </button>
             </li>
           );
         })}

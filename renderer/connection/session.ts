@@ -23,5 +23,6 @@ export function beginSession(token: string): void {
 /** Takes the refused token, so that a late refusal cannot end a newer session. */
 export function endSession(refused: string): void {
   if (localStorage.getItem(storageKey) === refused) localStorage.removeItem(storageKey);
-  if (useSession.getState().token === refused) useSession.setState({ token: localStorage.getItem(storageKey) });
+  if (useSession.getState().token === refused)
+    useSession.setState({ token: localStorage.getItem(storageKey) });
 }

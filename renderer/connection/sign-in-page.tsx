@@ -16,7 +16,11 @@ export function SignInPage(): ReactNode {
     <main className="fill">
       <Empty icon={KeyRound} title={t(expired ? 'linkExpired' : 'signIn')} hint={t('signInHint')}>
         <code className="command">sconsole open</code>
-        {failure && !expired && <p role="alert" className="problem">{failure.message}</p>}
+        {failure && !expired && (
+          <p role="alert" className="problem">
+            {failure.message}
+          </p>
+        )}
       </Empty>
     </main>
   );

@@ -26,7 +26,11 @@ export function Failures(): ReactNode {
       {messages.map((message) => (
         <div key={message} role="alert">
           <p>{message}</p>
-          <IconButton icon={X} label={t('dismiss')} onClick={() => useFailures.setState({ messages: without(message) })} />
+          <IconButton
+            icon={X}
+            label={t('dismiss')}
+            onClick={() => useFailures.setState({ messages: without(message) })}
+          />
         </div>
       ))}
     </div>

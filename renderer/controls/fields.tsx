@@ -38,11 +38,18 @@ interface ChoiceProps<Value extends string> {
   onChange: (value: Value) => void;
 }
 
-export function Choice<Value extends string>({ label, value, options, onChange }: ChoiceProps<Value>): ReactNode {
+export function Choice<Value extends string>({
+  label,
+  value,
+  options,
+  onChange,
+}: ChoiceProps<Value>): ReactNode {
   return (
     <select aria-label={label} value={value} onChange={(event) => onChange(event.target.value as Value)}>
       {options.map(([option, text]) => (
-        <option key={option} value={option}>{text}</option>
+        <option key={option} value={option}>
+          {text}
+        </option>
       ))}
     </select>
   );

@@ -12,7 +12,9 @@ interface EmptyProps {
 export function Empty({ icon: Icon, title, hint, children }: EmptyProps): ReactNode {
   return (
     <div className="state">
-      <span className="state-icon"><Icon /></span>
+      <span className="state-icon">
+        <Icon />
+      </span>
       <h2>{title}</h2>
       {hint && <p>{hint}</p>}
       {children}
@@ -33,7 +35,9 @@ export function Failure({ error, retry }: { error: Error; retry: () => void }): 
   return (
     <div role="alert" className="fill">
       <Empty icon={TriangleAlert} title={t('failed')} hint={error.message}>
-        <button className="button" onClick={retry}>{t('retry')}</button>
+        <button className="button" onClick={retry}>
+          {t('retry')}
+        </button>
       </Empty>
     </div>
   );
@@ -41,7 +45,13 @@ export function Failure({ error, retry }: { error: Error; retry: () => void }): 
 
 /** The host's refusal, beside the control that caused it. */
 export function Problem({ error }: { error: Error | null }): ReactNode {
-  return error && <p role="alert" className="problem">{error.message}</p>;
+  return (
+    error && (
+      <p role="alert" className="problem">
+        {error.message}
+      </p>
+    )
+  );
 }
 
 interface LoadedProps<Data> {
@@ -65,6 +75,10 @@ export class Contained extends Component<{ children: ReactNode }, { error: Error
 
   override render(): ReactNode {
     const { error } = this.state;
-    return error ? <Failure error={error} retry={() => this.setState({ error: null })} /> : this.props.children;
+    return error ? (
+      <Failure error={error} retry={() => this.setState({ error: null })} />
+    ) : (
+      this.props.children
+    );
   }
 }

@@ -24,5 +24,6 @@ export function defineText<Key extends string>(feature: string, phrases: Record<
     const bundle = Object.fromEntries(entries.map(([key, phrase]) => [key, phrase[column]]));
     i18next.addResourceBundle(language, feature, bundle);
   });
-  return (key, values = {}) => i18next.t<string, { ns: string; replace: object }, string>(key, { ns: feature, replace: values });
+  return (key, values = {}) =>
+    i18next.t<string, { ns: string; replace: object }, string>(key, { ns: feature, replace: values });
 }

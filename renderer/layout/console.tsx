@@ -48,7 +48,9 @@ function Centre(): ReactNode {
   const { id, label, Content } = useView();
   return (
     <main className="fill centre" aria-label={label()} tabIndex={-1} data-region>
-      <Contained key={id}><Content /></Contained>
+      <Contained key={id}>
+        <Content />
+      </Contained>
     </main>
   );
 }
@@ -59,13 +61,19 @@ function ThreeColumns(): ReactNode {
   const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id: 'sconsole.columns', panelIds });
   return (
     <Group defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
-      <Panel id="agents" defaultSize={228} minSize={180} maxSize={420}><Sidebar /></Panel>
+      <Panel id="agents" defaultSize={228} minSize={180} maxSize={420}>
+        <Sidebar />
+      </Panel>
       <Separator className="divider" aria-label={t('resize')} />
-      <Panel id="view" minSize={320}><Centre /></Panel>
+      <Panel id="view" minSize={320}>
+        <Centre />
+      </Panel>
       {detailsOpen && (
         <>
           <Separator className="divider" aria-label={t('resize')} />
-          <Panel id="details" defaultSize={330} minSize={270} maxSize="50%"><Details /></Panel>
+          <Panel id="details" defaultSize={330} minSize={270} maxSize="50%">
+            <Details />
+          </Panel>
         </>
       )}
     </Group>

@@ -47,7 +47,11 @@ function MailboxDetails({ mailbox, wantedTab }: { mailbox: Mailbox; wantedTab: s
       <header className="bar">
         <h2 className="clip">{mailbox.name}</h2>
         <small className="clip grow">{mailbox.address}</small>
-        <IconButton icon={PanelRightClose} label={t('hideDetails')} onClick={() => navigate({ detailsOpen: false, column: 'view' })} />
+        <IconButton
+          icon={PanelRightClose}
+          label={t('hideDetails')}
+          onClick={() => navigate({ detailsOpen: false, column: 'view' })}
+        />
       </header>
       {!mailbox.isHuman && <BellReason agentId={mailbox.id} />}
       <Tabs.Root className="fill" value={shown?.id} onValueChange={(detailsTab) => navigate({ detailsTab })}>
@@ -61,7 +65,9 @@ function MailboxDetails({ mailbox, wantedTab }: { mailbox: Mailbox; wantedTab: s
         </Tabs.List>
         {tabs.map(({ id, Content }) => (
           <Tabs.Content key={id} value={id} className="fill" tabIndex={-1}>
-            <Contained><Content mailbox={mailbox} /></Contained>
+            <Contained>
+              <Content mailbox={mailbox} />
+            </Contained>
           </Tabs.Content>
         ))}
       </Tabs.Root>

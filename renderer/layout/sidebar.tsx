@@ -17,13 +17,22 @@ export function Sidebar(): ReactNode {
         <img src={mark} alt="" width={20} height={20} />
         <h1 className="grow">Sconsole</h1>
         {!detailsOpen && (
-          <IconButton icon={PanelRightOpen} label={t('showDetails')} onClick={() => navigate({ detailsOpen: true, column: 'details' })} />
+          <IconButton
+            icon={PanelRightOpen}
+            label={t('showDetails')}
+            onClick={() => navigate({ detailsOpen: true, column: 'details' })}
+          />
         )}
         <IconButton icon={Plus} label={t('newAgent')} onClick={openNewAgent} />
       </header>
       <nav aria-label={t('views')}>
         {views.map(({ id, icon: Icon, label }) => (
-          <button key={id} className="sidebar-row" aria-current={id === shown.id && 'page'} onClick={() => showView(id)}>
+          <button
+            key={id}
+            className="sidebar-row"
+            aria-current={id === shown.id && 'page'}
+            onClick={() => showView(id)}
+          >
             <Icon />
             {label()}
           </button>

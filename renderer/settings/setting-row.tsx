@@ -13,10 +13,19 @@ import { t } from './text.ts';
 type Value = Settings[SettingKey];
 
 /** Each in its own language, so that anyone can find theirs. */
-const languageNames = Object.entries({ en: 'English', 'zh-CN': '简体中文', 'zh-TW': '繁體中文', ko: '한국어' } satisfies Record<Language, string>);
+const languageNames = Object.entries({
+  en: 'English',
+  'zh-CN': '简体中文',
+  'zh-TW': '繁體中文',
+  ko: '한국어',
+} satisfies Record<Language, string>);
 
 const choices: Partial<Record<SettingKey, () => [string, string][]>> = {
-  theme: () => [['system', t('system')], ['dark', t('dark')], ['light', t('light')]],
+  theme: () => [
+    ['system', t('system')],
+    ['dark', t('dark')],
+    ['light', t('light')],
+  ],
   language: () => [['auto', t('system')], ...languageNames],
   'doorbell.language': () => languageNames,
 };
@@ -45,7 +54,14 @@ export function SettingRow({ name, value }: { name: SettingKey; value: Value }):
         <small>{t(`${name}.hint`)}</small>
       </div>
       {typeof value === 'boolean' && <Toggle label={label} checked={value} onChange={change.mutate} />}
-      {typeof value === 'string' && <Choice<string> label={label} value={value} options={choices[name]?.() ?? []} onChange={change.mutate} />}
+      {typeof value === 'string' && (
+        <Choice<string>
+          label={label}
+          value={value}
+          options={choices[name]?.() ?? []}
+          onChange={change.mutate}
+        />
+      )}
       {typeof value === 'number' && (
         <input
           aria-label={label}
@@ -57,7 +73,11 @@ export function SettingRow({ name, value }: { name: SettingKey; value: Value }):
           onKeyDown={(event) => event.key === 'Enter' && saveTyped()}
         />
       )}
-      <IconButton icon={RotateCcw} label={t('reset', { setting: label })} onClick={() => change.mutate(null)} />
+      <IconButton
+        icon={RotateCcw}
+        label={t('reset', { setting: label })}
+        onClick={() => change.mutate(null)}
+      />
       <Problem error={change.error} />
     </li>
   );

@@ -27,8 +27,12 @@ const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
 export function SettingsView(): ReactNode {
   return (
     <>
-      <header className="bar"><h2>{t('title')}</h2></header>
-      <Loaded query={useHost('GET /api/settings', {})}>{(settings) => <Sections settings={settings} />}</Loaded>
+      <header className="bar">
+        <h2>{t('title')}</h2>
+      </header>
+      <Loaded query={useHost('GET /api/settings', {})}>
+        {(settings) => <Sections settings={settings} />}
+      </Loaded>
     </>
   );
 }
@@ -42,7 +46,11 @@ function Sections({ settings }: { settings: Settings }): ReactNode {
         <section key={section}>
           <h3>{t(section)}</h3>
           <ul>
-            {keys.filter((key) => sectionOf[key] === section).map((key) => <SettingRow key={key} name={key} value={settings[key]} />)}
+            {keys
+              .filter((key) => sectionOf[key] === section)
+              .map((key) => (
+                <SettingRow key={key} name={key} value={settings[key]} />
+              ))}
           </ul>
         </section>
       ))}

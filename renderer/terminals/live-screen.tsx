@@ -13,7 +13,9 @@ export function LiveScreen({ agentId, scrollback }: { agentId: number; scrollbac
   const screenRef = useRef<Terminal>(null);
   const [live, setLive] = useState(false);
   const theme = useAppearance((appearance) => appearance.theme);
-  const wantsKeyboard = useNavigation(({ keyboardFor, addingAgent }) => keyboardFor === agentId && !addingAgent);
+  const wantsKeyboard = useNavigation(
+    ({ keyboardFor, addingAgent }) => keyboardFor === agentId && !addingAgent,
+  );
 
   useEffect(() => {
     const pane = paneRef.current;

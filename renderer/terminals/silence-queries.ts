@@ -18,5 +18,6 @@ const colourCommands = [4, 10, 11, 12];
 export function silenceQueries({ parser }: Terminal): void {
   for (const query of controlQueries) parser.registerCsiHandler(query, () => true);
   parser.registerDcsHandler({ intermediates: '$', final: 'q' }, () => true);
-  for (const command of colourCommands) parser.registerOscHandler(command, (data) => data.split(';').includes('?'));
+  for (const command of colourCommands)
+    parser.registerOscHandler(command, (data) => data.split(';').includes('?'));
 }

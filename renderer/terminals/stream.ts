@@ -70,7 +70,9 @@ export function streamTerminal({ agentId, screen, pane, onLive }: StreamOptions)
   textarea?.addEventListener('focus', claimSize);
   textarea?.addEventListener('compositionstart', () => send({ type: 'composing', active: true }));
   // xterm hands over the composed text a tick after this event, and the doorbell must wait until then.
-  textarea?.addEventListener('compositionend', () => setTimeout(() => send({ type: 'composing', active: false })));
+  textarea?.addEventListener('compositionend', () =>
+    setTimeout(() => send({ type: 'composing', active: false })),
+  );
   screen.onData((typed) => {
     for (const data of typed.match(inputPiece) ?? []) send({ type: 'input', data });
   });

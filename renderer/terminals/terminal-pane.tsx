@@ -20,18 +20,27 @@ export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched:
   const settings = useHost('GET /api/settings', {});
   if (!terminal) return <NoTerminal agent={agent} />;
   return (
-    <section className="pane" aria-label={t('terminalOf', { name: agent.name })} data-watched={watched} onFocusCapture={() => chooseAgent(id)}>
+    <section
+      className="pane"
+      aria-label={t('terminalOf', { name: agent.name })}
+      data-watched={watched}
+      onFocusCapture={() => chooseAgent(id)}
+    >
       <header className="row">
         <PresenceDot state={agent.state} />
         <h2 className="clip">{agent.name}</h2>
         {agent.coordinator && <CoordinatorMark />}
         <PresenceName state={agent.state} />
         <UnreadCount count={agent.unread} />
-        <small className="grow clip pane-folder" title={terminal.command.join(' ')}>{terminal.profile} · {terminal.cwd}</small>
+        <small className="grow clip pane-folder" title={terminal.command.join(' ')}>
+          {terminal.profile} · {terminal.cwd}
+        </small>
         <AgentMenu agent={agent} />
       </header>
       <Loaded query={settings}>
-        {(values) => <LiveScreen key={terminal.run} agentId={id} scrollback={values['terminal.scrollback']} />}
+        {(values) => (
+          <LiveScreen key={terminal.run} agentId={id} scrollback={values['terminal.scrollback']} />
+        )}
       </Loaded>
       {terminal.exit ? <ExitBar agent={id} exit={terminal.exit} /> : <LastRing agentId={id} />}
     </section>
@@ -57,7 +66,9 @@ function ExitBar({ agent, exit }: { agent: number; exit: Exit }): ReactNode {
     <footer className="exit-bar" data-failed={!exit.stopped && (exit.signal !== null || exit.code !== 0)}>
       <output className="grow">{describeExit(exit)}</output>
       <RestartButton agent={agent} label={t('restart')} />
-      <button className="button" onClick={() => attempt(call('DELETE /api/terminals/:agent', { agent }))}>{t('close')}</button>
+      <button className="button" onClick={() => attempt(call('DELETE /api/terminals/:agent', { agent }))}>
+        {t('close')}
+      </button>
     </footer>
   );
 }
@@ -73,7 +84,9 @@ function NoTerminal({ agent }: { agent: AgentSummary }): ReactNode {
         {agent.local && (
           <div className="row">
             <RestartButton agent={agent.instance_id} label={t('startAgain')} />
-            <button className="button" onClick={() => showDetails(agent.instance_id, 'inbox')}>{t('openInbox')}</button>
+            <button className="button" onClick={() => showDetails(agent.instance_id, 'inbox')}>
+              {t('openInbox')}
+            </button>
           </div>
         )}
       </Empty>

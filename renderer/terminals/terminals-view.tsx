@@ -27,7 +27,9 @@ export function TerminalsView(): ReactNode {
         <Loaded query={terminalsQuery}>
           {(terminals) => {
             const open = new Set([watchedId, ...terminals.map((terminal) => terminal.instance_id)]);
-            const tabs = groupAgents(agents).flatMap(([, members]) => members).filter((agent) => open.has(agent.instance_id));
+            const tabs = groupAgents(agents)
+              .flatMap(([, members]) => members)
+              .filter((agent) => open.has(agent.instance_id));
             const watched = tabs.find((agent) => agent.instance_id === watchedId) ?? tabs[0];
             return watched ? <Panes tabs={tabs} watched={watched} /> : <Welcome />;
           }}
@@ -47,7 +49,11 @@ function Panes({ tabs, watched }: { tabs: AgentSummary[]; watched: AgentSummary 
       <div className="bar terminal-bar">
         <Tabs.List className="terminal-tabs" aria-label={t('tabs')}>
           {tabs.map((agent) => (
-            <Tabs.Trigger key={agent.instance_id} value={String(agent.instance_id)} onClick={() => showAgent(agent.instance_id)}>
+            <Tabs.Trigger
+              key={agent.instance_id}
+              value={String(agent.instance_id)}
+              onClick={() => showAgent(agent.instance_id)}
+            >
               <PresenceDot state={agent.state} />
               <span className="clip">{agent.name}</span>
               <UnreadCount count={agent.unread} />
@@ -56,10 +62,20 @@ function Panes({ tabs, watched }: { tabs: AgentSummary[]; watched: AgentSummary 
         </Tabs.List>
         <IconButton icon={Plus} label={t('addTerminal')} onClick={openNewAgent} />
         <span className="grow" />
-        <IconButton icon={Columns2} label={t('sideBySide')} aria-pressed={sideBySide} onClick={() => navigate({ sideBySide: !sideBySide })} />
+        <IconButton
+          icon={Columns2}
+          label={t('sideBySide')}
+          aria-pressed={sideBySide}
+          onClick={() => navigate({ sideBySide: !sideBySide })}
+        />
       </div>
       <CoordinatorOffer />
-      <Tabs.Content value={value} className="panes" tabIndex={-1} style={{ '--columns': Math.min(shown.length, 2) } as CSSProperties}>
+      <Tabs.Content
+        value={value}
+        className="panes"
+        tabIndex={-1}
+        style={{ '--columns': Math.min(shown.length, 2) } as CSSProperties}
+      >
         {shown.map((agent) => (
           <TerminalPane key={agent.instance_id} agent={agent} watched={agent === watched} />
         ))}

@@ -1,0 +1,51 @@
+import { doorbellReasons as english, type DoorbellReason } from '#shared/doorbell-reasons.ts';
+import { defineText, type Phrase } from '../language/define-text.ts';
+
+// prettier-ignore
+export const reasonText = defineText<DoorbellReason>('doorbell-reasons', {
+  'new-mail': [english['new-mail'], '有邮件在等待，且智能体空闲。', '有郵件在等待，且代理閒置。', '메일이 있고 에이전트가 대기 중입니다.'],
+  reminder: [english.reminder, '上次响铃后邮件仍未处理。', '上次響鈴後郵件仍未處理。', '이전에 벨을 울렸지만 메일이 아직 처리되지 않았습니다.'],
+  'no-mail': [english['no-mail'], '没有等待中的邮件。', '沒有等待中的郵件。', '기다리는 메일이 없습니다.'],
+  announced: [english.announced, '等待中的邮件已通知。若仍未处理，稍后会再提醒。', '等待中的郵件已通知。若仍未處理，稍後會再提醒。', '메일을 이미 알렸습니다. 계속 처리되지 않으면 다시 알립니다.'],
+  working: [english.working, '智能体正在工作。', '代理正在工作。', '에이전트가 작업 중입니다.'],
+  draft: [english.draft, '输入框中有草稿。', '輸入框中有草稿。', '입력 상자에 작성 중인 글이 있습니다.'],
+  dialog: [english.dialog, '有菜单或提问尚未关闭。', '有選單或提問尚未關閉。', '메뉴나 질문이 열려 있습니다.'],
+  absent: [english.absent, '智能体已退出或被挂起。', '代理已結束或被暫停。', '에이전트가 종료되었거나 일시 정지되었습니다.'],
+  unknown: [english.unknown, '此配置无法识别当前屏幕。', '此設定檔無法辨識目前的畫面。', '이 프로필이 인식하지 못하는 화면입니다.'],
+  settling: [english.settling, '智能体刚刚进入空闲。', '代理剛剛進入閒置。', '에이전트가 방금 대기 상태가 되었습니다.'],
+  typing: [english.typing, '有人正在此终端中输入。', '有人正在此終端機中輸入。', '누군가 이 터미널에 입력하고 있습니다.'],
+  'not-foreground': [english['not-foreground'], '智能体不是其终端的前台进程。', '代理不是其終端機的前景程序。', '에이전트가 터미널의 포그라운드 프로세스가 아닙니다.'],
+  'foreground-unknown': [english['foreground-unknown'], '无法确定终端的前台进程。', '無法確定終端機的前景程序。', '터미널의 포그라운드 프로세스를 확인할 수 없습니다.'],
+  'no-paste-mode': [english['no-paste-mode'], '程序未开启括号粘贴模式，语句会被当作按键。', '程式未開啟括號貼上模式，語句會被當作按鍵。', '프로그램이 브래킷 붙여넣기를 켜지 않아 문장이 키 입력으로 처리됩니다.'],
+  'never-rung': [english['never-rung'], '此配置从不响铃。', '此設定檔從不響鈴。', '이 프로필에는 벨을 울리지 않습니다.'],
+  'no-terminal': [english['no-terminal'], '智能体在此控制台中没有终端，无法响铃。', '代理在此主控台中沒有終端機，無法響鈴。', '이 콘솔에 에이전트의 터미널이 없어 벨을 울릴 수 없습니다.'],
+  'machine-off': [english['machine-off'], '本机的门铃已关闭。', '本機的門鈴已關閉。', '이 머신의 초인종이 꺼져 있습니다.'],
+  'agent-off': [english['agent-off'], '此智能体的门铃已关闭。', '此代理的門鈴已關閉。', '이 에이전트의 초인종이 꺼져 있습니다.'],
+  'loop-guard': [english['loop-guard'], '多次响铃而无人操作，已暂停。恢复后继续。', '多次響鈴而無人操作，已暫停。恢復後繼續。', '사람의 조작 없이 벨이 여러 번 울려 일시 중지했습니다. 계속하려면 재개하세요.'],
+  'key-pressed': [english['key-pressed'], '响铃期间有人输入，因此未按回车。', '響鈴期間有人輸入，因此未按 Enter。', '벨을 울리는 동안 입력이 있어 Enter를 누르지 않았습니다.'],
+  'screen-changed': [english['screen-changed'], '粘贴语句后屏幕发生变化，因此未按回车。', '貼上語句後畫面發生變化，因此未按 Enter。', '문장을 붙여넣은 뒤 화면이 바뀌어 Enter를 누르지 않았습니다.'],
+  'paste-not-seen': [english['paste-not-seen'], '语句未出现在输入框中，因此未按回车。', '語句未出現在輸入框中，因此未按 Enter。', '문장이 입력 상자에 나타나지 않아 Enter를 누르지 않았습니다.'],
+  'enter-ignored': [english['enter-ignored'], '回车未能开始新一轮对话。', 'Enter 未能開始新一輪對話。', 'Enter를 눌렀지만 턴이 시작되지 않았습니다.'],
+  retrying: [english.retrying, '上次响铃未成功，门铃会再试一次。', '上次響鈴未成功，門鈴會再試一次。', '지난 벨이 전달되지 않았습니다. 다시 시도합니다.'],
+});
+
+// prettier-ignore
+const checkTitles: Record<string, Phrase> = {
+  switches: ['Switches', '开关', '開關', '스위치'],
+  'loop-guard': ['Loop guard', '循环保护', '迴圈保護', '루프 방지'],
+  screen: ['Screen', '屏幕', '畫面', '화면'],
+  foreground: ['Foreground', '前台进程', '前景程序', '포그라운드'],
+  'paste-mode': ['Paste mode', '粘贴模式', '貼上模式', '붙여넣기 모드'],
+  keyboard: ['Keyboard', '键盘', '鍵盤', '키보드'],
+  'last-ring': ['Last ring', '上次响铃', '上次響鈴', '지난 벨'],
+  settled: ['Settled', '已稳定', '已穩定', '안정됨'],
+};
+
+const checkText = defineText('doorbell-checks', checkTitles);
+
+/** A check that has no title here goes by its id. */
+export function checkTitle(name: string): string {
+  return Object.hasOwn(checkTitles, name)
+    ? checkText(name)
+    : name.replaceAll('-', ' ').replace(/^./, (first) => first.toUpperCase());
+}

@@ -1,0 +1,62 @@
+import { useMutation } from '@tanstack/react-query';
+import { SendHorizontal } from 'lucide-react';
+import type { KeyboardEvent, ReactNode, SyntheticEvent } from 'react';
+import type { Receipt } from '#shared/contracts/mail.ts';
+import { Checkbox } from '../controls/fields.tsx';
+import { Problem } from '../controls/states.tsx';
+import { dropDraft, editDraft, useDraft, type Draft } from './drafts.ts';
+import { t } from './text.ts';
+
+interface ComposerProps {
+  /** Names the draft. */
+  place: string;
+  label: string;
+  send: (draft: Draft) => Promise<Receipt>;
+  /** Fields above the text. */
+  children?: ReactNode;
+}
+
+export function Composer({ place, label, send, children }: ComposerProps): ReactNode {
+  const draft = useDraft(place);
+  const sending = useMutation({ mutationFn: send, onSuccess: (_receipt, sent) => dropDraft(place, sent) });
+  const ready = /\S/.test(draft.content) && !sending.isPending;
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (ready) sending.mutate(draft);
+  }
+
+  function submitOnShortcut(event: KeyboardEvent): void {
+    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && !event.nativeEvent.isComposing)
+      submit(event);
+  }
+
+  return (
+    <form className="composer" onSubmit={submit}>
+      {children}
+      <textarea
+        className="text-area"
+        aria-label={label}
+        placeholder={label}
+        rows={Math.min(Math.max(draft.content.split('\n').length, 2), 10)}
+        value={draft.content}
+        onChange={(event) => editDraft(place, { content: event.target.value })}
+        onKeyDown={submitOnShortcut}
+      />
+      <Problem error={sending.error} />
+      {sending.data?.note && !draft.content && <output className="composer-note">{sending.data.note}</output>}
+      <div className="row">
+        <Checkbox
+          label={t('silent')}
+          checked={draft.silent}
+          onChange={(silent) => editDraft(place, { silent })}
+        />
+        <span className="grow" />
+        <button className="button primary" disabled={!ready} title={t('sendKeys')}>
+          <SendHorizontal />
+          {t('send')}
+        </button>
+      </div>
+    </form>
+  );
+}

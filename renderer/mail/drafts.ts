@@ -1,0 +1,33 @@
+import { create } from 'zustand';
+import { createJSONStorage, persist } from 'zustand/middleware';
+
+export interface Draft {
+  /** For new mail from the human's own mailbox. */
+  to: string;
+  subject: string;
+  content: string;
+  silent: boolean;
+  /** The idempotency key. It changes with every edit, so that only a true repeat is folded. */
+  key: string;
+}
+
+const blank: Draft = { to: '', subject: '', content: '', silent: false, key: '' };
+
+/** Unsent text outlasts a look at another agent, and a reload. */
+const useDrafts = create<Record<string, Draft | undefined>>()(
+  persist(() => ({}), { name: 'sconsole.drafts', storage: createJSONStorage(() => sessionStorage) }),
+);
+
+export function useDraft(place: string): Draft {
+  return useDrafts((drafts) => drafts[place] ?? blank);
+}
+
+export function editDraft(place: string, edit: Partial<Draft>): void {
+  const key = crypto.getRandomValues(new Uint32Array(4)).join('-');
+  useDrafts.setState((drafts) => ({ [place]: { ...(drafts[place] ?? blank), ...edit, key } }));
+}
+
+/** Keeps the draft if it was edited while it was being sent. */
+export function dropDraft(place: string, sent: Draft): void {
+  if (useDrafts.getState()[place]?.key === sent.key) useDrafts.setState({ [place]: undefined });
+}

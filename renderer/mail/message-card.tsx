@@ -1,0 +1,64 @@
+import { ArrowRight, Check, UserRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { DeliveryState, Message } from '#shared/contracts/mail.ts';
+import { useHost } from '../connection/queries.ts';
+import { call } from '../connection/call.ts';
+import { attempt } from '../controls/failures.tsx';
+import { Contained } from '../controls/states.tsx';
+import { Time } from '../language/time.tsx';
+import { MessageBody } from './message-body.tsx';
+import { useShortAddress } from './short-address.ts';
+import { t } from './text.ts';
+
+const tones: Record<DeliveryState, string> = {
+  queued: 'tag warn',
+  delivered: 'tag',
+  rung: 'tag accent',
+  seen: 'tag accent',
+  handled: 'tag good',
+  failed: 'tag bad',
+};
+
+export function MessageCard({ message }: { message: Message }): ReactNode {
+  const short = useShortAddress();
+  const self = useHost('GET /api/self', {}).data;
+  return (
+    <article className="message" data-from={message.from_kind}>
+      <header className="row">
+        <strong className="clip" title={message.from_address}>
+          {short(message.from_address)}
+        </strong>
+        <ArrowRight aria-label={t('to')} />
+        <span className="clip grow muted" title={message.to_address}>
+          {short(message.to_address)}
+        </span>
+        <Time at={message.timestamp} />
+      </header>
+      <Contained>
+        <MessageBody content={message.content} />
+      </Contained>
+      <footer className="row">
+        <span className={tones[message.status]} title={t(`${message.status}.hint`)}>
+          {t(message.status)}
+        </span>
+        {message.from_kind === 'human' && (
+          <span className="tag">
+            <UserRound />
+            {t('fromHuman')}
+          </span>
+        )}
+        {message.kind === 'notice' && <span className="tag warn">{t('notice')}</span>}
+        <span className="grow" />
+        {message.to === self?.instance_id && message.status !== 'handled' && (
+          <button
+            className="button small"
+            onClick={() => attempt(call('POST /api/messages/:id/ack', { id: message.id }))}
+          >
+            <Check />
+            {t('markHandled')}
+          </button>
+        )}
+      </footer>
+    </article>
+  );
+}

@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react';
+import { useAgents, type Mailbox } from '../agents/roster.ts';
+import { call } from '../connection/call.ts';
+import { Choice } from '../controls/fields.tsx';
+import { Composer } from './composer.tsx';
+import { editDraft, useDraft } from './drafts.ts';
+import { t } from './text.ts';
+
+/** Writes as the human: to the chosen agent, or from their own mailbox to any agent. */
+export function NewMail({ mailbox }: { mailbox: Mailbox }): ReactNode {
+  const place = `new:${mailbox.id}`;
+  const draft = useDraft(place);
+  const agents = useAgents();
+  const wanted = mailbox.isHuman ? Number(draft.to) : mailbox.id;
+  const recipient = agents.find((agent) => agent.instance_id === wanted) ?? agents[0];
+  if (!recipient) return null;
+  return (
+    <Composer
+      place={place}
+      label={t('writeTo', { name: recipient.name })}
+      send={({ content, subject, silent, key }) =>
+        call('POST /api/messages', {
+          to: recipient.instance_id,
+          content,
+          subject: subject.trim() || null,
+          ring: !silent,
+          key,
+        })
+      }
+    >
+      <div className="row">
+        {mailbox.isHuman && (
+          <Choice
+            label={t('to')}
+            value={String(recipient.instance_id)}
+            options={agents.map((agent) => [String(agent.instance_id), agent.address])}
+            onChange={(to) => editDraft(place, { to })}
+          />
+        )}
+        <input
+          className="grow"
+          aria-label={t('subject')}
+          placeholder={t('subject')}
+          value={draft.subject}
+          onChange={(event) => editDraft(place, { subject: event.target.value })}
+        />
+      </div>
+    </Composer>
+  );
+}

@@ -1,0 +1,71 @@
+import { ArrowLeft } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Message } from '#shared/contracts/mail.ts';
+import type { Mailbox } from '../agents/roster.ts';
+import { call } from '../connection/call.ts';
+import { useHost, useHostPages } from '../connection/queries.ts';
+import { IconButton } from '../controls/icon-button.tsx';
+import { Loaded } from '../controls/states.tsx';
+import { Composer } from './composer.tsx';
+import { MessageCard } from './message-card.tsx';
+import { useShortAddress } from './short-address.ts';
+import { t } from './text.ts';
+
+export function Thread({
+  id,
+  mailbox,
+  onBack,
+}: {
+  id: string;
+  mailbox: Mailbox;
+  onBack: () => void;
+}): ReactNode {
+  const query = useHostPages('GET /api/threads/:id', { id, limit: 30 }, (page) => page.messages);
+  const subject = query.data?.findLast((message) => message.subject)?.subject;
+  const latest = query.data?.[0];
+  return (
+    <>
+      <div className="row inbox-tools">
+        <IconButton icon={ArrowLeft} label={t('back')} onClick={onBack} />
+        <h3 className="clip" title={subject ?? undefined}>
+          {subject ?? t('noSubject')}
+        </h3>
+      </div>
+      <Loaded query={query}>
+        {(messages) => (
+          <div className="scroll thread">
+            <div>
+              {query.hasNextPage && (
+                <button className="button" onClick={() => void query.fetchNextPage()}>
+                  {t('earlier')}
+                </button>
+              )}
+              {messages.toReversed().map((message) => (
+                <MessageCard key={message.id} message={message} />
+              ))}
+            </div>
+          </div>
+        )}
+      </Loaded>
+      {latest && <Reply latest={latest} mailbox={mailbox} />}
+    </>
+  );
+}
+
+/** The human's reply goes to the agent whose inbox is open, or else to the other end of the thread. */
+function Reply({ latest, mailbox }: { latest: Message; mailbox: Mailbox }): ReactNode {
+  const short = useShortAddress();
+  const self = useHost('GET /api/self', {}).data;
+  const toRecipient = latest.from === self?.instance_id || (!mailbox.isHuman && latest.to === mailbox.id);
+  const [to, address] = toRecipient ? [latest.to, latest.to_address] : [latest.from, latest.from_address];
+  if (!toRecipient && latest.from_kind === 'bot') return null;
+  return (
+    <Composer
+      place={`reply:${latest.thread}:${to}`}
+      label={t('replyTo', { name: short(address) })}
+      send={({ content, silent, key }) =>
+        call('POST /api/messages', { to, reply_to: latest.id, content, ring: !silent, key })
+      }
+    />
+  );
+}

@@ -1,0 +1,129 @@
+import { FolderOpen } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { join, split } from 'shlex';
+import type { ProfileSummary } from '#shared/contracts/terminals.ts';
+import { useAgents } from '../agents/roster.ts';
+import { call } from '../connection/call.ts';
+import { native } from '../connection/native.ts';
+import { useHost } from '../connection/queries.ts';
+import { attempt } from '../controls/failures.tsx';
+import { TextField } from '../controls/fields.tsx';
+import { FormDialog } from '../controls/form-dialog.tsx';
+import { Loaded } from '../controls/states.tsx';
+import { showAgent } from '../layout/navigation.ts';
+import { freeName } from './free-name.ts';
+import { t } from './text.ts';
+
+function parseCommand(line: string): string[] | undefined {
+  try {
+    return line.trim() ? split(line) : undefined;
+  } catch (cause) {
+    throw new Error(t('unclosedQuote'), { cause });
+  }
+}
+
+export function NewAgentDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const profiles = useHost('GET /api/profiles', {});
+  const agents = useAgents();
+  const [picked, setPicked] = useState<string>();
+  const [name, setName] = useState('');
+  const [project, setProject] = useState('');
+  const [folder, setFolder] = useState('');
+  const [command, setCommand] = useState<string>();
+  const profile = profiles.data?.find((each) => (picked ? each.id === picked : each.path !== null));
+  const suggestedName = freeName(
+    profile?.id ?? 'agent',
+    new Set(agents.map((agent) => agent.name.toLowerCase())),
+  );
+
+  async function start(): Promise<void> {
+    if (!profile) return;
+    const started = await call('POST /api/terminals', {
+      name: name.trim() || suggestedName,
+      profile: profile.id,
+      project: project.trim() || undefined,
+      cwd: folder.trim() || undefined,
+      command: parseCommand(command ?? ''),
+    });
+    showAgent(started.instance_id);
+  }
+
+  async function browse(): Promise<void> {
+    const chosen = await native?.chooseFolder();
+    if (chosen) setFolder(chosen);
+  }
+
+  function pick(id: string): void {
+    setPicked(id);
+    setCommand(undefined);
+  }
+
+  return (
+    <FormDialog
+      title={t('title')}
+      description={t('description')}
+      action={t('start')}
+      disabled={!profile}
+      onSubmit={start}
+      onClose={onClose}
+    >
+      <Loaded query={profiles}>
+        {(all) => <ProfileCards profiles={all} picked={profile} onPick={pick} />}
+      </Loaded>
+      <div className="field-pair">
+        <TextField label={t('name')} placeholder={suggestedName} value={name} onChange={setName} />
+        <TextField
+          label={t('project')}
+          placeholder="default"
+          list="projects"
+          value={project}
+          onChange={setProject}
+        />
+      </div>
+      <datalist id="projects">
+        {[...new Set(agents.map((agent) => agent.project))].map((known) => (
+          <option key={known}>{known}</option>
+        ))}
+      </datalist>
+      <TextField className="mono" label={t('folder')} placeholder="~" value={folder} onChange={setFolder}>
+        {native && (
+          <button type="button" className="button" onClick={() => attempt(browse())}>
+            <FolderOpen />
+            {t('browse')}
+          </button>
+        )}
+      </TextField>
+      <TextField
+        className="mono"
+        label={t('command')}
+        hint={t('commandHint')}
+        value={command ?? join(profile?.command ?? [])}
+        onChange={setCommand}
+      />
+    </FormDialog>
+  );
+}
+
+interface ProfileCardsProps {
+  profiles: ProfileSummary[];
+  picked: ProfileSummary | undefined;
+  onPick: (id: string) => void;
+}
+
+function ProfileCards({ profiles, picked, onPick }: ProfileCardsProps): ReactNode {
+  return (
+    <>
+      <div className="profiles" role="radiogroup" aria-label={t('kind')}>
+        {profiles.map(({ id, label, path, rings }) => (
+          <label key={id} title={path ?? undefined} data-installed={path !== null}>
+            <input type="radio" name="profile" checked={id === picked?.id} onChange={() => onPick(id)} />
+            {label}
+            <small>{t(path === null ? 'missing' : rings ? 'installed' : 'neverRung')}</small>
+          </label>
+        ))}
+      </div>
+      {picked?.problem && <p className="problem">{picked.problem}</p>}
+      {picked?.path === null && <small>{t('missingHint', { name: picked.label })}</small>}
+    </>
+  );
+}

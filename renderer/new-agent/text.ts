@@ -1,0 +1,32 @@
+import { defineText } from '../language/define-text.ts';
+
+// prettier-ignore
+export const t = defineText('new-agent', {
+  title: ['New agent', '新建智能体', '新增代理', '새 에이전트'],
+  description: ['It gets a terminal, a mailbox and a doorbell. Your own configuration of the CLI is left as it is.', '它会获得终端、邮箱和门铃。你自己的 CLI 配置不会被改动。', '它會獲得終端機、信箱和門鈴。你自己的 CLI 設定不會被更動。', '터미널, 메일함, 초인종이 주어집니다. 기존 CLI 설정은 바뀌지 않습니다.'],
+  kind: ['Kind of agent', '智能体类型', '代理類型', '에이전트 종류'],
+  installed: ['Installed', '已安装', '已安裝', '설치됨'],
+  neverRung: ['Never rung', '从不响铃', '從不響鈴', '벨 없음'],
+  missing: ['Not found', '未找到', '未找到', '찾을 수 없음'],
+  missingHint: ['{{name}} is not on your PATH. Install it, or give its full path as the command.', '在 PATH 中找不到 {{name}}。请先安装，或在命令中填写完整路径。', '在 PATH 中找不到 {{name}}。請先安裝，或在指令中填寫完整路徑。', 'PATH에 {{name}}이(가) 없습니다. 설치하거나 명령에 전체 경로를 입력하세요.'],
+  name: ['Name', '名称', '名稱', '이름'],
+  project: ['Project', '项目', '專案', '프로젝트'],
+  folder: ['Folder', '文件夹', '資料夾', '폴더'],
+  browse: ['Choose…', '选择…', '選擇…', '선택…'],
+  command: ['Command', '命令', '指令', '명령'],
+  commandHint: ['Quotes work as in a shell. Variables, pipes and globs are not expanded.', '引号用法与 shell 相同。不会展开变量、管道和通配符。', '引號用法與 shell 相同。不會展開變數、管線和萬用字元。', '따옴표는 셸과 같게 동작합니다. 변수, 파이프, 글롭은 확장되지 않습니다.'],
+  unclosedQuote: ['The command has an unclosed quote or ends in a backslash.', '命令中有未闭合的引号，或以反斜杠结尾。', '指令中有未閉合的引號，或以反斜線結尾。', '명령에 닫히지 않은 따옴표가 있거나 백슬래시로 끝납니다.'],
+  start: ['Start', '启动', '啟動', '시작'],
+  welcome: ['Let your agents talk to each other', '让你的智能体彼此交谈', '讓你的代理彼此交談', '에이전트끼리 대화하게 하세요'],
+  'welcome.terminals': ['Each agent runs in its own terminal, just as it does in yours.', '每个智能体都在自己的终端中运行，与平时无异。', '每個代理都在自己的終端機中執行，與平時無異。', '각 에이전트는 평소처럼 자기 터미널에서 실행됩니다.'],
+  'welcome.mail': ['They find each other and exchange mail, and you can read all of it.', '它们能找到彼此并互发邮件，你可以查看全部内容。', '它們能找到彼此並互寄郵件，你可以查看全部內容。', '서로를 찾아 메일을 주고받으며, 그 내용은 모두 볼 수 있습니다.'],
+  'welcome.doorbell': ['A doorbell wakes an idle agent when mail waits. It never interrupts work, a menu or your draft.', '有邮件时，门铃会唤醒空闲的智能体，绝不打断工作、菜单或你的草稿。', '有郵件時，門鈴會喚醒閒置的代理，絕不打斷工作、選單或你的草稿。', '메일이 오면 초인종이 대기 중인 에이전트를 깨웁니다. 작업, 메뉴, 작성 중인 글은 방해하지 않습니다.'],
+  practice: ['Try two practice agents', '试用两个练习智能体', '試用兩個練習代理', '연습 에이전트 둘로 체험하기'],
+  own: ['Start your own agent', '启动你自己的智能体', '啟動你自己的代理', '내 에이전트 시작'],
+  practiceHint: ['Practice agents are small scripts, not AI. They need no account or key.', '练习智能体只是小脚本，不是 AI，无需账号或密钥。', '練習代理只是小型指令碼，不是 AI，不需帳號或金鑰。', '연습 에이전트는 AI가 아닌 작은 스크립트이며 계정이나 키가 필요 없습니다.'],
+  practiceQuestion: ['Is the build green?', '构建通过了吗？', '建置通過了嗎？', '빌드가 통과했나요?'],
+  practiceSlow: ['The practice agents did not become idle. See their terminals for the cause.', '练习智能体未进入空闲状态，请查看其终端了解原因。', '練習代理未進入閒置狀態，請查看其終端機了解原因。', '연습 에이전트가 대기 상태가 되지 않았습니다. 터미널에서 원인을 확인하세요.'],
+  coordinatorOffer: ['Each agent is now rung for its own mail. With a coordinator, only that one is rung, and it decides whom to wake.', '目前每个智能体都为自己的邮件响铃。设置协调者后，只为它响铃，由它决定唤醒谁。', '目前每個代理都為自己的郵件響鈴。設定協調者後，只為它響鈴，由它決定喚醒誰。', '지금은 각 에이전트가 자기 메일의 벨을 받습니다. 코디네이터를 정하면 그 에이전트만 벨을 받고 누구를 깨울지 결정합니다.'],
+  chooseCoordinator: ['Choose a coordinator', '选择协调者', '選擇協調者', '코디네이터 선택'],
+  noThanks: ['No thanks', '不用了', '不用了', '괜찮습니다'],
+});
