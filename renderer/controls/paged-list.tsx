@@ -26,6 +26,7 @@ export function PagedList<Item extends Identified>(props: PagedListProps<Item>):
 function Rows<Item extends Identified>(props: PagedListProps<Item> & { items: Item[] }): ReactNode {
   const { items, query } = props;
   const scroller = useRef<HTMLDivElement>(null);
+  // oxlint-disable-next-line react/incompatible-library -- the build does not use React Compiler
   const list = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,

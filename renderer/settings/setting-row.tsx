@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { RotateCcw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Language } from '#shared/sentences.ts';
-import type { SettingKey, Settings } from '#shared/settings.ts';
+import type { SettingKey } from '#shared/settings.ts';
 import { call } from '../connection/call.ts';
 import { refresh } from '../connection/queries.ts';
 import { Choice, Toggle } from '../controls/fields.tsx';
@@ -10,7 +10,7 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { Problem } from '../controls/states.tsx';
 import { t } from './text.ts';
 
-type Value = Settings[SettingKey];
+type Value = string | number | boolean;
 
 /** Each in its own language, so that anyone can find theirs. */
 const languageNames = Object.entries({
@@ -33,7 +33,7 @@ const choices: Partial<Record<SettingKey, () => [string, string][]>> = {
 export function SettingRow({ name, value }: { name: SettingKey; value: Value }): ReactNode {
   const [typed, setTyped] = useState<string | null>(null);
   const change = useMutation({
-    async mutationFn(next: Value | string | null) {
+    async mutationFn(next: Value | null) {
       await call('PUT /api/settings/:key', { key: name, value: next });
       await refresh(['settings']);
       setTyped(null);
