@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from '#shared/errors.ts';
-import manifest from '../../../package.json' with { type: 'json' };
+import { version } from '../../host/version.ts';
 import { harmless, harmlessJson } from '../output/harmless.ts';
 import { parseArguments } from './arguments.ts';
 import { CommandError, type Command } from './command.ts';
@@ -25,7 +25,7 @@ export async function runProgram(program: Program, argv: readonly string[]): Pro
   const wantsHelp = head.includes('--help') || head.includes('-h');
   try {
     if (['--version', '-v', 'version'].includes(words[0] ?? '')) {
-      print(json ? harmlessJson({ version: manifest.version }) : manifest.version);
+      print(json ? harmlessJson({ version }) : version);
       return;
     }
     const topic = words[0] === 'help' ? words.slice(1) : words;

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import type { Call } from '#shared/api-request.ts';
 import { codeOf, messageOf } from '#shared/errors.ts';
-import manifest from '../../../package.json' with { type: 'json' };
+import { version } from '../../host/version.ts';
 import { dataFolder } from '../../host/data-folder.ts';
 import { SettingsFile } from '../../host/settings-file.ts';
 import { runningHost } from '../connection/as-owner.ts';
@@ -64,16 +64,16 @@ async function checkRunningHost(): Promise<Finding[]> {
       return [
         { check, status: 'note', detail: 'Not running.', fix: 'Open the app, or run `sconsole serve`.' },
       ];
-    const { url, version } = await call('GET /api/self', {});
-    const detail = `Version ${version} at ${url}`;
+    const self = await call('GET /api/self', {});
+    const detail = `Version ${self.version} at ${self.url}`;
     const host: Finding =
-      version === manifest.version
+      self.version === version
         ? { check, status: 'ok', detail }
         : {
             check,
             status: 'note',
             detail,
-            fix: `This command is ${manifest.version}: restart the host to match.`,
+            fix: `This command is ${version}: restart the host to match.`,
           };
     return [host, await checkHub(call)];
   } catch (error) {

@@ -1,14 +1,14 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { messageOf } from '#shared/errors.ts';
-import manifest from '../../../package.json' with { type: 'json' };
+import { version } from '../../host/version.ts';
 import type { Command, Context } from '../command-line/command.ts';
 import { harmless } from '../output/harmless.ts';
 import { instructions, toolDefinition } from './tools.ts';
 
 /** Starts even with no token or host, so that the model is told the cause by each call. */
 export async function serveTools(commands: readonly Command[], context: Context): Promise<void> {
-  const server = new McpServer({ name: 'sconsole', version: manifest.version }, { instructions });
+  const server = new McpServer({ name: 'sconsole', version }, { instructions });
   const clientGone = new AbortController();
   process.stdin.once('end', () => clientGone.abort());
 

@@ -1,0 +1,89 @@
+import { once } from 'node:events';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { preAllowedTools } from '#shared/mcp-tools.ts';
+import { useHost } from './cli-rig/cli-host.ts';
+import { entries, spawnCli } from './cli-rig/run-cli.ts';
+
+const { addAgent } = useHost();
+
+async function connectClient(env: Record<string, string>) {
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [entries.agent, 'mcp'], env }),
+  );
+  onTestFinished(() => client.close());
+  const use = async (name: string, args?: Record<string, unknown>) => {
+    const { content, isError = false } = await client.callTool({ name, arguments: args });
+    return { text: (content as [{ text: string }])[0].text, isError };
+  };
+  return { client, use };
+}
+
+test('offers instructions and every pre-allowed tool, each described and annotated', async () => {
+  const { client } = await connectClient((await addAgent('ann')).env);
+  expect(client.getInstructions()).toContain('call inbox');
+  const { tools } = await client.listTools();
+  expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining([...preAllowedTools]));
+  for (const { description, inputSchema } of tools) {
+    expect(description).toBeTruthy();
+    for (const field of Object.values(inputSchema.properties ?? {})) {
+      expect(field).toMatchObject({ type: expect.any(String), description: expect.any(String) });
+    }
+  }
+  const tool = (name: string) => tools.find((one) => one.name === name);
+  expect(tool('send')).toMatchObject({
+    inputSchema: { required: ['to', 'body'] },
+    annotations: { readOnlyHint: false },
+  });
+  expect(tool('inbox')).toMatchObject({ annotations: { readOnlyHint: true } });
+});
+
+test('two agents exchange mail, shown just as the command line shows it', async () => {
+  const [ann, bob] = [await addAgent('ann'), await addAgent('bob')];
+  const [asAnn, asBob] = await Promise.all([connectClient(ann.env), connectClient(bob.env)]);
+  expect((await asAnn.use('whoami')).text).toContain(ann.address);
+  expect((await asAnn.use('discover', {})).text).toContain(bob.address);
+
+  const sent = await asAnn.use('send', { to: bob.instance_id, body: '請看\x1b[2J', subject: 'Look' });
+  const id = /msg_\w+/.exec(sent.text)![0];
+  expect((await asBob.use('read', { id })).text).toContain('| 請看\\u{1b}[2J');
+  expect(`${(await asBob.use('inbox')).text}\n`).toBe((await bob.run(['inbox'])).stdout);
+
+  const waiting = asAnn.use('wait');
+  await asBob.use('reply', { id, body: '-', done: true });
+  expect((await waiting).text).toContain('\n| -\n');
+  expect((await asAnn.use('status', { id })).text).toContain('is handled');
+  expect((await asAnn.use('search', { text: '請看' })).text).toContain(id);
+  await asAnn.use('ack', { ids: [(await ann.json(['inbox']))[0].id] });
+  expect(await ann.json(['inbox'])).toEqual([]);
+});
+
+test('refusals and bad arguments are tool errors, and store nothing', async () => {
+  const [ann, bob] = [await addAgent('ann'), await addAgent('bob')];
+  const { use } = await connectClient(ann.env);
+  const failure = (text: string) => ({ isError: true, text: expect.stringContaining(text) });
+  expect(await use('send', { to: `${bob.name}x`, body: 'hi' })).toEqual(failure(bob.address));
+  expect(await use('send', { to: bob.name })).toEqual(failure('body'));
+  expect(await use('send', { to: bob.name, body: 'hi', from: 'boss' })).toEqual(failure('from'));
+  expect(await use('dispatch', { agent: bob.name })).toEqual(failure('coordinator'));
+  expect(await bob.json(['inbox'])).toEqual([]);
+});
+
+test('starts with no token, and each call says what is missing', async () => {
+  const { use } = await connectClient({});
+  expect(await use('inbox')).toEqual({ isError: true, text: expect.stringContaining('SCONSOLE_TOKEN') });
+});
+
+test('exits when its client goes, even in the middle of a wait', async () => {
+  const call = {
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'tools/call',
+    params: { name: 'wait', arguments: { timeout: 3600 } },
+  };
+  const child = spawnCli(['mcp'], { env: (await addAgent('ann')).env, stdin: `${JSON.stringify(call)}\n` });
+  onTestFinished(() => void child.kill());
+  expect(await once(child, 'exit')).toEqual([0, null]);
+});
