@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { describe, expect, test } from 'vitest';
-import { useHost } from './cli-rig/cli-host.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { serveHost } from '../rig/served-host.ts';
+import { hostForFile } from './cli-rig/cli-host.ts';
 import { lossyProxy } from './cli-rig/local-servers.ts';
-import { runCli, spawnCli } from './cli-rig/run-cli.ts';
+import { runCli, runJson, spawnCli } from './cli-rig/run-cli.ts';
 
-const { host, owner, addAgent } = useHost();
+const { host, owner, addAgent } = hostForFile();
 const pair = async () => [await addAgent('ann'), await addAgent('bob')] as const;
 
 describe('mail', () => {
@@ -171,6 +172,20 @@ describe('wait', () => {
     expect(await waiting).toMatchObject([{ content: 'first' }]);
     expect(await bob.json(['wait', '--timeout', '0'])).toHaveLength(1);
     expect(await bob.json(['wait', '--new', '--timeout', '0.2'])).toEqual([]);
+  });
+
+  test.each(['SIGTERM', 'SIGKILL'] as const)('outlasts a host that restarts after %s', async (signal) => {
+    let own = await serveHost();
+    onTestFinished(() => own.stop());
+    const { token } = await own.call('POST /api/agents', { name: 'bob' });
+    const waiting = runJson(['wait', '--timeout', '50'], {
+      env: { SCONSOLE_SERVER: own.url, SCONSOLE_TOKEN: token },
+    });
+    await expect.poll(async () => (await own.call('GET /api/agents', {}))[0]?.state).toBe('external');
+    await own.kill(signal);
+    own = await serveHost({ scratch: own.scratch, port: Number(new URL(own.url).port) });
+    await own.call('POST /api/messages', { to: 'bob', content: 'back' });
+    expect(await waiting).toMatchObject([{ content: 'back' }]);
   });
 
   test('says so and exits 0 when the time runs out', async () => {

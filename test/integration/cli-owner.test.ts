@@ -2,10 +2,10 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { serveHost } from '../rig/served-host.ts';
-import { useHost } from './cli-rig/cli-host.ts';
+import { hostForFile } from './cli-rig/cli-host.ts';
 import { runCli } from './cli-rig/run-cli.ts';
 
-const { host, owner, addAgent } = useHost();
+const { host, owner, addAgent } = hostForFile();
 const screenOf = async (name: string) => (await owner().json(['agent', 'screen', name])).text;
 
 test.each(['SIGINT', 'SIGTERM', 'SIGHUP'] as const)('serve closes cleanly on %s', async (signal) => {
@@ -116,4 +116,13 @@ test('the doorbell’s switches show in its status, and its holds in the log, ol
     /Doorbell +off[^]*lifted until[^]*sleeper/,
   );
   expect((await owner().run(['doorbell', 'coordinator'])).stderr).toContain('NAME or --none');
+});
+
+test('doctor finds the running host and its hub, and notices a missing login shell', async () => {
+  const nowhere = join(host().scratch, 'nowhere');
+  const { stdout, code } = await owner().run(['doctor'], { env: { PATH: nowhere, SHELL: nowhere } });
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    new RegExp(`^ok +Host .*${host().url}\\nok +Hub .*\\nnote +PATH +The login shell`, 'm'),
+  );
 });

@@ -3,10 +3,10 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { preAllowedTools } from '#shared/mcp-tools.ts';
-import { useHost } from './cli-rig/cli-host.ts';
+import { hostForFile } from './cli-rig/cli-host.ts';
 import { entries, spawnCli } from './cli-rig/run-cli.ts';
 
-const { addAgent } = useHost();
+const { addAgent } = hostForFile();
 
 async function connectClient(env: Record<string, string>) {
   const client = new Client({ name: 'test', version: '1' });

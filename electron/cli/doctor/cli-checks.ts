@@ -28,8 +28,13 @@ export async function checkAgentClis(): Promise<Finding[]> {
 
 function checkPath(env: Environment): Finding {
   const check = 'PATH';
+  const shell = loginShell(env);
+  if (!findProgram(shell, env, homedir())) {
+    const detail = `The login shell, ${shell}, cannot be run, so what its rc files add to PATH is missing.`;
+    return { check, status: 'note', detail, fix: 'Set SHELL to your shell.' };
+  }
   const folders = env.PATH?.split(delimiter).length ?? 0;
-  const detail = `${folders} folders, from this shell and from ${loginShell(env)} as a login shell`;
+  const detail = `${folders} folders, from this shell and from ${shell} as a login shell`;
   if (findProgram('node', env, homedir())) return { check, status: 'ok', detail };
   const fix = 'Agent CLIs installed with npm need `node`: add its folder to PATH in your shell’s rc file.';
   return { check, status: 'note', detail: `${detail}; none holds node.`, fix };

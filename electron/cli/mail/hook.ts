@@ -16,7 +16,11 @@ export const hook = defineCommand({
   parameters: { event: { about: 'Print the note as the JSON output of this hook event', label: 'NAME' } },
   examples: ['hook --event UserPromptSubmit'],
   async run({ event }) {
-    if (!(await mailWaits())) return undefined;
+    // The agent CLI writes the prompt here, and a long one would break its pipe if nobody read it.
+    if (!process.stdin.isTTY) process.stdin.on('error', () => {}).resume();
+    const waits = await mailWaits();
+    process.stdin.destroy();
+    if (!waits) return undefined;
     return event ? { hookSpecificOutput: { hookEventName: event, additionalContext: note } } : { note };
   },
   text: (result, { event }) => (event ? harmlessJson(result) : note),

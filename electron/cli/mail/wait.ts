@@ -1,3 +1,4 @@
+import { codeOf } from '#shared/errors.ts';
 import { defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
 import { harmlessJson } from '../output/harmless.ts';
@@ -9,11 +10,16 @@ const longestPoll = 50;
 /** In seconds. A poll that outlives a cancelled call marks mail seen that nobody saw, so it is kept short. */
 const cancellablePoll = 2;
 
+/** In ms: how long a wait that has begun holds on for a host that is restarting, and how often it looks. */
+const outage = { longest: 60_000, pause: 500 };
+
+const outageCodes = ['no_answer', 'unavailable', 'unreachable', 'sandboxed'];
+
 export const wait = defineCommand({
   name: 'wait',
   summary: 'Wait until you have mail, then show it',
   details:
-    'It returns at once if unhandled mail is already there. Running out of time is not a failure. An agent that can be rung need not wait: it can end its turn, and the doorbell wakes it.',
+    'It returns at once if unhandled mail is already there. Running out of time is not a failure, and it outlasts a restart of the host. An agent that can be rung need not wait: it can end its turn, and the doorbell wakes it.',
   parameters: {
     timeout: { about: 'Give up after this many seconds', label: 'S', type: 'number' },
     new: { about: 'Only mail that you have not yet seen', type: 'flag' },
@@ -23,13 +29,24 @@ export const wait = defineCommand({
   async run({ timeout = Infinity, new: onlyNew }, { signal }): Promise<Mailbox> {
     const deadline = performance.now() + timeout * 1000;
     const secondsLeft = (): number => Math.max(0, Math.round(deadline - performance.now()) / 1000);
+    let lastContact = -Infinity;
     for (;;) {
-      const page = await callAsAgent('GET /api/inbox/wait', {
-        timeout: Math.min(secondsLeft(), signal ? cancellablePoll : longestPoll),
-        only: onlyNew ? 'unseen' : 'unhandled',
-      });
-      const hasNews = page.messages.length > 0 || (!onlyNew && Boolean(page.waiting?.length));
-      if (hasNews || secondsLeft() === 0 || signal?.aborted) return page;
+      try {
+        const page = await callAsAgent('GET /api/inbox/wait', {
+          timeout: Math.min(secondsLeft(), signal ? cancellablePoll : longestPoll),
+          only: onlyNew ? 'unseen' : 'unhandled',
+        });
+        const hasNews = page.messages.length > 0 || (!onlyNew && Boolean(page.waiting?.length));
+        if (hasNews || secondsLeft() === 0 || signal?.aborted) return page;
+        lastContact = performance.now();
+      } catch (error) {
+        const code = codeOf(error) ?? '';
+        // A poll that was cut short did reach a host, unlike one that was never let through.
+        if (code === 'no_answer' || code === 'unavailable') lastContact = performance.now();
+        const restarting = outageCodes.includes(code) && performance.now() - lastContact < outage.longest;
+        if (!restarting || secondsLeft() === 0 || signal?.aborted) throw error;
+        await new Promise((resolve) => setTimeout(resolve, outage.pause));
+      }
     }
   },
   text: (mailbox) => mailboxText(mailbox, 'No mail came for you.'),

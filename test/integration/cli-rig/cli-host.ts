@@ -3,7 +3,7 @@ import { serveHost, type ServedHost } from '../../rig/served-host.ts';
 import { runCli, runJson, type RunOptions } from './run-cli.ts';
 
 /** One host for a whole test file. Each test adds agents of its own, so tests do not meet. */
-export function useHost() {
+export function hostForFile() {
   let host: ServedHost;
   let agents = 0;
   beforeAll(async () => {

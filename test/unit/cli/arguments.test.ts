@@ -35,8 +35,8 @@ describe('arguments', () => {
     });
   });
 
-  test('takes any text at all after --', () => {
-    fc.assert(
+  test('takes any text at all after --', async () => {
+    await fc.assert(
       fc.property(fc.oneof(fc.string(), fc.constantFrom('--subject', '--', '-x', '--key=1')), (body) => {
         expect(parseArguments(send, ['bob', '--', body])).toEqual({ to: 'bob', body });
       }),

@@ -63,8 +63,8 @@ test('the header gives sender, id, time, approval and the host’s notice', () =
   expect(messageText({ ...message, from_kind: 'human' })).toContain('ann@kim (a human)');
 });
 
-test('no subject or body changes a line outside the fence, or holds a live control', () => {
-  fc.assert(
+test('no subject or body changes a line outside the fence, or holds a live control', async () => {
+  await fc.assert(
     fc.property(hostileText, hostileText, (subject, content) => {
       const text = messageText({ ...message, subject, content });
       expect(outsideTheFence(text)).toEqual(outsideTheFence(messageText(message)));
@@ -79,8 +79,8 @@ test('hidden characters become visible, and ordinary text stays as it is', () =>
   expect(harmless('請收信\t안녕 👩‍💻 שלום')).toBe('請收信\t안녕 👩‍💻 שלום');
 });
 
-test('JSON holds no raw control, and parses back to the same text', () => {
-  fc.assert(
+test('JSON holds no raw control, and parses back to the same text', async () => {
+  await fc.assert(
     fc.property(hostileText, (text) => {
       const value = `${text}\u{e0041}`;
       expect(harmlessJson(value)).not.toMatch(/[\p{Cc}\p{Bidi_Control}\u2028\u2029\u{e0041}]/u);
