@@ -16,6 +16,8 @@ export interface ServeOptions {
   scratch?: string;
   port?: number;
   env?: Record<string, string>;
+  /** Records what passes through each pty, for `inputOf`. */
+  tap?: boolean;
 }
 
 export interface ServedHost {
@@ -59,8 +61,9 @@ export async function serveHost(options: ServeOptions = {}): Promise<ServedHost>
   const scratch = options.scratch ?? scratchFolder();
   const env = { ...scratchEnvironment(scratch), ...options.env };
   const args = ['serve', '--json', '--port', String(options.port ?? 0), '--owner', options.owner ?? 'ada'];
-  const child = spawn(process.execPath, [join(dist, 'cli.cjs'), ...args], {
-    env,
+  const tap = options.tap ? ['-r', join(import.meta.dirname, '../live/rig/pty-tap.cjs')] : [];
+  const child = spawn(process.execPath, [...tap, join(dist, 'cli.cjs'), ...args], {
+    env: { ...env, ...(options.tap && { SCONSOLE_TAP_FOLDER: scratch }) },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const closed = once(child, 'close');

@@ -232,11 +232,11 @@ export class Bell {
         this.#dueSince = undefined;
         this.#watch.since = clock.now();
         rung(highest);
-        ended('confirmed');
+        this.#record(() => ended('confirmed'));
       },
       failed: (reason: DoorbellReason): void => {
         this.#schedule.failed(reason, clock.now());
-        ended('withdrawn');
+        this.#record(() => ended('withdrawn'));
         this.#logHold(reason, this.#situation(clock.now(), due, false));
       },
     };
@@ -245,8 +245,17 @@ export class Bell {
   }
 
   #logHold(reason: DoorbellReason, situation: Situation): void {
-    if (reason !== this.#loggedHold) this.#options.log.hold(reason, situation);
+    if (reason !== this.#loggedHold) this.#record(() => this.#options.log.hold(reason, situation));
     this.#loggedHold = reason;
+  }
+
+  /** A ring that cannot be logged does not start, but a full disk must not cost a human's key. */
+  #record(entry: () => void): void {
+    try {
+      entry();
+    } catch (error) {
+      this.#options.crashed(error);
+    }
   }
 
   /** Returns when the next alarm would sound. */
@@ -290,13 +299,9 @@ export class Bell {
   /** The mail is untouched, so it is enough to press no Enter, let held keys through and try again later. */
   #recover(error: unknown, now: number): void {
     this.#options.crashed(error);
+    this.#ring?.abandon('retrying');
     this.#ring?.releaseKeys(now);
     this.#tickAt(now + 1000);
-    try {
-      this.#ring?.abandon('retrying');
-    } catch {
-      // The ring has ended by now; only its log entry failed, for the cause reported above.
-    }
   }
 
   #tickAt(at: number): void {
@@ -304,7 +309,7 @@ export class Bell {
     const { clock } = this.#options;
     this.#timer?.cancel();
     // Timers cannot wait for longer than 24 days; an early tick does no harm.
-    const wait = Math.min(Math.ceil(at - clock.now()), 3_600_000);
+    const wait = Math.min(Math.max(0, Math.ceil(at - clock.now())), 3_600_000);
     this.#timer = { at, cancel: clock.after(wait, () => this.tick()) };
   }
 }

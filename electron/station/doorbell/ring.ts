@@ -41,7 +41,9 @@ export class Ring {
   readonly #pastedAt: number;
   #phase: Phase = { name: 'pasted' };
   #held: { keys: string; until: number } | undefined;
-  #lastKeyAt = -Infinity;
+  /** The last write after the paste: a human's key, Enter or the removal. */
+  #lastWriteAt = -Infinity;
+  #keyed = false;
 
   /** Writes the sentence as one bracketed paste. Typed as keys, its letters would answer menus. */
   constructor(port: RingPort, sentence: string, enterDelay: number, now: number) {
@@ -74,7 +76,7 @@ export class Ring {
   /** Makes sure that no Enter follows. */
   abandon(reason: DoorbellReason): void {
     if (this.#phase.name !== 'pasted' && this.#phase.name !== 'entered') return;
-    this.#phase = { name: this.#phase.name === 'pasted' ? 'abandoned' : 'over' };
+    this.#phase = { name: reason === 'enter-ignored' ? 'over' : 'abandoned' };
     this.#port.failed(reason);
   }
 
@@ -112,7 +114,7 @@ export class Ring {
   #enter(enters: number, now: number): number {
     if (this.#port.agentInForeground()) {
       this.#phase = { name: 'entered', at: now, enters };
-      this.#port.write('\r');
+      this.#write('\r', now);
     } else this.abandon('not-foreground');
     return now + turnBeginsWithin;
   }
@@ -122,16 +124,16 @@ export class Ring {
     verdict: Verdict | undefined,
     now: number,
   ): number {
-    const keyed = this.#lastKeyAt >= at;
     if (verdict && this.#turnBegan(verdict)) {
-      this.#phase = { name: 'over' };
+      // A menu that came just before Enter was read may have swallowed it, and gives the sentence back.
+      this.#phase = { name: verdict.state === 'dialog' ? 'abandoned' : 'over' };
       this.#port.confirmed();
     } else if (now < at + turnBeginsWithin) return at + turnBeginsWithin;
     else if (
       verdict &&
       boxHolds(verdict, this.#sentence) &&
       enters < mostEnters &&
-      !keyed &&
+      !this.#keyed &&
       !this.#port.objection()
     ) {
       return this.#enter(enters + 1, now);
@@ -148,29 +150,38 @@ export class Ring {
   }
 
   #takeBack(verdict: Verdict | undefined, now: number): number {
-    const quietAt = this.#lastKeyAt + keysShowWithin;
+    const quietAt = this.#lastWriteAt + keysShowWithin;
     if (now < quietAt) return quietAt;
     if (verdict && boxShows(verdict, this.#sentence) && this.#port.agentInForeground()) {
       this.#phase = { name: 'removing', at: now };
       // Sentences hold no combining or astral characters, so one backspace takes one code unit.
-      this.#port.write(backspace.repeat(this.#sentence.length));
+      this.#write(backspace.repeat(this.#sentence.length), now);
       return Infinity;
     }
     // An empty box long after the paste means that it was dropped, or that a human dealt with it.
-    const settledAt = this.#pastedAt + (this.#lastKeyAt >= this.#pastedAt ? keysShowWithin : lateEchoWithin);
+    const settledAt = this.#lastWriteAt >= this.#pastedAt ? quietAt : this.#pastedAt + lateEchoWithin;
     if (verdict?.state === 'idle' && now >= settledAt) this.#phase = { name: 'over' };
     return settledAt;
   }
 
-  /** The removal is written once: a second one, sent at a stale screen, would eat a human's text. */
+  /** A screen that still shows the sentence gets no second removal: if it is stale, that would eat a human's text. */
   #awaitRemoval(at: number, verdict: Verdict | undefined, now: number): number {
     const emptied = verdict !== undefined && verdict.state !== 'unknown' && verdict.input === '';
-    if (emptied || now >= at + pasteShowsWithin) this.#phase = { name: 'over' };
+    if (emptied && verdict.state === 'dialog') {
+      // The menu may have swallowed the removal.
+      this.#phase = { name: 'abandoned' };
+      this.releaseKeys(now);
+    } else if (emptied || now >= at + pasteShowsWithin) this.#phase = { name: 'over' };
     return at + pasteShowsWithin;
   }
 
   #deliver(keys: string, now: number): void {
-    this.#lastKeyAt = now;
-    if (keys !== '') this.#port.write(keys);
+    this.#keyed = true;
+    this.#write(keys, now);
+  }
+
+  #write(data: string, now: number): void {
+    this.#lastWriteAt = now;
+    if (data !== '') this.#port.write(data);
   }
 }

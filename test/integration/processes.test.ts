@@ -1,0 +1,116 @@
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, it } from 'vitest';
+import { listProcesses } from '../../electron/station/terminal/process-table.ts';
+import { attentionOf, isAlive, refusal, screenOf, startScript, untilText } from '../rig/observe.ts';
+import { scratchFolder, serveHost, type ServedHost } from '../rig/served-host.ts';
+
+const onLinux = existsSync('/proc/self');
+
+let host: ServedHost;
+beforeEach(async () => void (host = await serveHost()));
+afterEach(() => host.stop());
+
+const stop = (agent: string) => host.call('POST /api/terminals/:agent/stop', { agent });
+const pidOnScreen = async (agent: string) => {
+  await untilText(host, agent, 'pid ');
+  return Number(/pid (\d+)/.exec((await screenOf(host, agent)).text)![1]);
+};
+
+it.runIf(onLinux)(
+  '200 starts and stops and 100 failed starts leave no descriptor or process',
+  { timeout: 240_000 },
+  async () => {
+    const { pid } = host.process;
+    const usage = () => ({
+      descriptors: readdirSync(`/proc/${pid}/fd`).length,
+      children: listProcesses()!.filter(({ parent }) => parent === pid).length,
+    });
+    const cycle = async (name: string) => {
+      await startScript(host, name, 'sleep 600 & sleep 600');
+      await stop(name);
+    };
+    await cycle('first');
+    const before = usage();
+    for (let n = 0; n < 200; n++) await cycle(`agent${n % 20}`);
+    for (let n = 0; n < 100; n++) {
+      const broken = n % 2 ? { command: ['no-such-program'] } : { cwd: join(host.scratch, 'missing') };
+      await refusal(host.call('POST /api/terminals', { name: `failed${n}`, profile: 'shell', ...broken }));
+    }
+    await expect.poll(() => usage().descriptors).toBeLessThanOrEqual(before.descriptors);
+    expect(usage().children).toBe(0);
+    expect(await host.call('GET /api/agents', {})).toHaveLength(21);
+  },
+);
+
+it.runIf(onLinux)(
+  'stopping ends a detached grandchild that holds the pty, and spares the next terminal',
+  async () => {
+    await startScript(
+      host,
+      'parent',
+      `(setsid sh -c 'trap "" HUP TERM; echo "pid $$"; exec sleep 600' &); sleep 600`,
+    );
+    await startScript(host, 'neighbour', 'echo "pid $$"; sleep 600');
+    const [grandchild, neighbour] = [await pidOnScreen('parent'), await pidOnScreen('neighbour')];
+    await stop('parent');
+    expect([isAlive(grandchild), isAlive(neighbour)]).toEqual([false, true]);
+    expect((await screenOf(host, 'parent')).exit).toMatchObject({ stopped: true });
+  },
+);
+
+it('closing the host ends an agent that ignores a hang-up', async () => {
+  await startScript(host, 'stubborn', 'trap "" HUP TERM; echo "pid $$"; sleep 600');
+  const pid = await pidOnScreen('stubborn');
+  await host.kill();
+  expect(isAlive(pid)).toBe(false);
+});
+
+it('death by a signal shows as a crash, with the signal and the last output', async () => {
+  await startScript(host, 'fragile', 'echo last words; kill -KILL $$');
+  await expect
+    .poll(() => screenOf(host, 'fragile'))
+    .toEqual({
+      state: 'absent',
+      text: 'last words',
+      exit: { code: null, signal: 'SIGKILL', stopped: false },
+    });
+  expect(await host.call('GET /api/agents', {})).toMatchObject([{ state: 'crashed' }]);
+  expect(await attentionOf(host)).toEqual(['crashed fragile']);
+});
+
+it('an exit shows its code, after all of a flood that nobody watched', async () => {
+  await startScript(host, 'loud', 'seq 1 300000; exit 3');
+  await expect
+    .poll(async () => (await screenOf(host, 'loud')).exit)
+    .toEqual({ code: 3, signal: null, stopped: false });
+  expect((await screenOf(host, 'loud')).text).toMatch(/299999\n300000$/);
+});
+
+it("finds a CLI, and its node, that are on PATH only through the shell's rc file", async () => {
+  await host.stop();
+  const scratch = scratchFolder();
+  mkdirSync(join(scratch, 'tools'));
+  symlinkSync(process.execPath, join(scratch, 'tools/node'));
+  writeFileSync(join(scratch, 'tools/my-cli'), '#!/usr/bin/env node\nconsole.log("on", process.version)', {
+    mode: 0o755,
+  });
+  writeFileSync(join(scratch, '.bashrc'), 'echo "a noisy rc file"\nexport PATH="$HOME/tools:$PATH"\n');
+  host = await serveHost({ scratch, env: { SHELL: '/bin/bash', PATH: '/usr/bin:/bin' } });
+  await host.call('POST /api/terminals', { name: 'found', profile: 'shell', command: ['my-cli'] });
+  await untilText(host, 'found', `on ${process.version}`);
+  expect((await screenOf(host, 'found')).text).not.toContain('noisy');
+});
+
+it('a start that cannot work says why', async () => {
+  const cause = async (more: object) =>
+    (await refusal(host.call('POST /api/terminals', { name: 'a', profile: 'shell', ...more }))).message;
+  expect(await cause({ cwd: '~/missing' })).toContain(`${host.scratch}/missing does not exist`);
+  expect(await cause({ command: ['no-such-program'] })).toContain(
+    '"no-such-program" is not on your login shell',
+  );
+  expect(await cause({ profile: 'clod' })).toContain('claude-code');
+  await host.call('PUT /api/settings/:key', { key: 'limits.terminals', value: 1 });
+  await startScript(host, 'only', 'sleep 600');
+  expect(await cause({})).toContain('limits.terminals');
+});

@@ -1,0 +1,118 @@
+import * as fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { sentences } from '#shared/sentences.ts';
+import { paste, removal, Simulation } from './simulation.ts';
+
+const fixed = Object.values(sentences.en);
+const allowed = new Set(['\r', ...fixed.map(paste), ...fixed.map(removal)]);
+
+/** Humans type digits here, which no sentence holds, so every byte's writer is known. */
+const isHumans = (data: string) => /^\d+$/.test(data);
+
+const actions = {
+  mail: (agent: Simulation) => agent.arrive(),
+  pendingMail: (agent: Simulation) => agent.arrive(true),
+  ack: (agent: Simulation) => agent.handle(1),
+  menuHidesBox: (agent: Simulation) => agent.set({ menu: 'hiding' }),
+  menuAboveBox: (agent: Simulation) => agent.set({ menu: 'above' }),
+  menuAnswered: (agent: Simulation) => agent.set({ menu: undefined }),
+  work: (agent: Simulation) => agent.set({ working: true }),
+  rest: (agent: Simulation) => agent.set({ working: false }),
+  calm: (agent: Simulation) =>
+    agent.set({ working: false, menu: undefined, box: agent.box.replace(/^\d+$/, '') }),
+  resize: (agent: Simulation) => {
+    agent.set({ garbled: true });
+    agent.clock.after(80, () => agent.set({ garbled: false }));
+  },
+  exit: (agent: Simulation) => void (agent.exited = true),
+  startAgain: (agent: Simulation) => agent.exited && agent.set({ exited: false, box: '' }),
+  judgeCrashes: (agent: Simulation) => void (agent.failNext = 'look'),
+  logCrashes: (agent: Simulation) => void (agent.failNext = 'log'),
+  sleep: (agent: Simulation) => agent.clock.sleep(60_000),
+  key: () => {},
+};
+type Action = keyof typeof actions;
+
+const step = fc.record({
+  action: fc.constantFrom<Action>(
+    ...(Object.keys(actions) as Action[]),
+    'mail',
+    'mail',
+    'calm',
+    'calm',
+    'key',
+    'key',
+  ),
+  // A ring takes some 200 ms, so short waits land inside each of its steps.
+  wait: fc.oneof(fc.nat(30), fc.nat(260), fc.nat(260), fc.nat(2500)),
+});
+const schedule = fc.record({
+  readDelay: fc.oneof(fc.nat(20), fc.nat(700)),
+  paintDelay: fc.nat(40),
+  steps: fc.array(step, { minLength: 1, maxLength: 24, size: 'max' }),
+});
+
+it('keeps its promises under 20,000 interleavings', { timeout: 180_000 }, async () => {
+  const seen = { enters: 0, removals: 0, heldKeys: 0, crashes: 0 };
+
+  const keepsPromises = fc.property(schedule, ({ readDelay, paintDelay, steps }) => {
+    const agent = Object.assign(new Simulation(), { readDelay, paintDelay });
+    const typed: { key: string; at: number }[] = [];
+    let delivered = 0;
+    const faults: string[] = [];
+    const demand = (kept: boolean, promise: string) => void (kept || faults.push(promise));
+
+    agent.onWrite = (data) => {
+      if (isHumans(data)) {
+        for (const key of data) {
+          const original = typed[delivered++]!;
+          demand(key === original.key, 'keys keep their order');
+          demand(agent.clock.now() - original.at <= 500, 'a key waits 500 ms at most');
+          if (agent.clock.now() > original.at) seen.heldKeys++;
+        }
+        return;
+      }
+      demand(allowed.has(data), 'it writes only the sentence, its removal and Enter');
+      demand(!agent.exited, 'it writes only to the agent');
+      demand(agent.unreadInput.length === 0, 'it never writes behind input that has yet to show');
+      if (data === '\r') {
+        seen.enters++;
+        demand(fixed.includes(agent.box) && !agent.menu && !agent.working, 'Enter sends just the sentence');
+      } else if (data.startsWith('\x7f')) {
+        seen.removals++;
+        demand(fixed.includes(agent.box) && agent.box.length === data.length, 'it removes only the sentence');
+        demand(agent.menu !== 'hiding', 'it sends no keys to a menu');
+      } else
+        demand(agent.box === '' && !agent.menu && !agent.working, 'it pastes only into an idle, empty box');
+    };
+
+    agent.run(2000);
+    agent.arrive();
+    for (const { action, wait } of steps) {
+      agent.run(wait);
+      actions[action](agent);
+      if (action !== 'key') continue;
+      typed.push({ key: String(typed.length % 10), at: agent.clock.now() });
+      agent.bell.key(typed.at(-1)!.key);
+    }
+
+    // Things calm down. Only a box that holds keys of the human's is theirs to clear.
+    agent.run(1000);
+    agent.failNext = undefined;
+    actions.startAgain(agent);
+    agent.set({ menu: undefined, working: false });
+    agent.run(10_000);
+    if (/\d/.test(agent.box)) agent.set({ box: '' });
+    agent.arrive();
+    agent.run(10 * 60_000);
+
+    seen.crashes += agent.crashes.length;
+    demand(delivered === typed.length, 'no key is lost');
+    demand(agent.unread === 0, 'the ring happens in the end');
+    expect(faults).toEqual([]);
+  });
+  await fc.assert(keepsPromises, { seed: 58_091, numRuns: 20_000 });
+
+  // The schedules did reach the steps that the promises are about.
+  for (const count of Object.values(seen)) expect(count).toBeGreaterThan(500);
+});

@@ -1,0 +1,183 @@
+import type { DoorbellReason } from '#shared/doorbell-reasons.ts';
+import { sentences } from '#shared/sentences.ts';
+import { Bell, type BellPolicy } from '../../../electron/station/doorbell/bell.ts';
+import type { Verdict } from '../../../electron/station/judge/lookout.ts';
+import { VirtualClock } from './virtual-clock.ts';
+
+export const sentence = sentences.en.mail;
+export const paste = (text: string) => `\x1b[200~${text}\x1b[201~`;
+export const removal = (text: string) => '\x7f'.repeat(text.length);
+
+/** `hiding` replaces the box and drops pastes, as in Codex. `above` leaves the box live, as in Claude Code. */
+type Menu = 'hiding' | 'above';
+
+/** A real `Bell` before a model of an agent that reads its input late and paints late, on a virtual clock. */
+export class Simulation {
+  readonly clock = new VirtualClock();
+  readonly bell: Bell;
+  readonly policy: BellPolicy = {
+    switchedOff: undefined,
+    language: 'en',
+    loopGuardRings: 40,
+    alarmMs: 600_000,
+  };
+
+  box = '';
+  menu: Menu | undefined;
+  working = false;
+  garbled = false;
+  /** Gone, with its last screen left behind. */
+  exited = false;
+  bracketedPaste = true;
+  enterKey: 'submits' | 'swallowed' | 'newline' = 'submits';
+  handlesMail = true;
+  /** In ms: until the agent reads what is written, and until the mirror has parsed what it paints. */
+  readDelay = 5;
+  paintDelay = 2;
+  failNext: 'look' | 'log' | undefined;
+
+  readonly writes: { data: string; at: number }[] = [];
+  readonly submitted: string[] = [];
+  readonly holds: DoorbellReason[] = [];
+  readonly rings: string[] = [];
+  readonly crashes: unknown[] = [];
+  /** Called for each write before it takes effect. */
+  onWrite: (data: string) => void = () => {};
+  /** Written, and not yet read by the agent. */
+  readonly unreadInput: string[] = [];
+
+  #mail: { wake: number; pending: boolean }[] = [];
+  #wake = 0;
+  #unpainted = 0;
+  #lastReadAt = 0;
+
+  constructor() {
+    this.bell = new Bell({
+      clock: this.clock,
+      timing: { settleMs: 600, enterDelayMs: 200 },
+      policy: () => this.policy,
+      terminal: {
+        look: () => this.#look(),
+        foreground: () => (this.exited ? 'other' : 'agent'),
+        bracketedPaste: () => this.bracketedPaste,
+        write: (data) => this.#write(data),
+      },
+      log: {
+        ring: (reason) => {
+          this.#maybeFail('log');
+          const index = this.rings.push(`${reason}: ringing`) - 1;
+          return (outcome) => {
+            this.#maybeFail('log');
+            this.rings[index] = `${reason}: ${outcome}`;
+          };
+        },
+        hold: (reason) => {
+          this.#maybeFail('log');
+          this.holds.push(reason);
+        },
+      },
+      rung: () => {},
+      changed: () => {},
+      crashed: (error) => this.crashes.push(error),
+    });
+    this.bell.tick();
+  }
+
+  get written() {
+    return this.writes.map(({ data }) => data);
+  }
+
+  get alarms() {
+    return [...this.bell.alarms.keys()];
+  }
+
+  get unread() {
+    return this.#mail.length;
+  }
+
+  /** Changes the agent, which then paints. */
+  set(change: Partial<Pick<Simulation, 'box' | 'menu' | 'working' | 'garbled' | 'exited'>>) {
+    Object.assign(this, change);
+    this.#unpainted++;
+    this.clock.after(this.paintDelay, () => {
+      this.#unpainted--;
+      this.bell.screenChanged();
+    });
+  }
+
+  arrive(pending = false) {
+    this.#mail.push({ wake: ++this.#wake, pending });
+    this.#signal();
+  }
+
+  handle(count = Infinity) {
+    this.#mail = this.#mail.slice(count);
+    this.#signal();
+  }
+
+  run(ms: number) {
+    this.clock.advance(ms);
+  }
+
+  runUntilWrites(count: number) {
+    for (let waited = 0; this.writes.length < count; waited++) {
+      if (waited > 10_000) throw new Error(`Only ${this.writes.length} of ${count} writes came.`);
+      this.run(1);
+    }
+  }
+
+  #signal() {
+    const tally = (pending: boolean) => {
+      const wakes = this.#mail.filter((mail) => mail.pending === pending).map(({ wake }) => wake);
+      return { count: wakes.length, highest: Math.max(0, ...wakes) };
+    };
+    this.bell.mail({ ordinary: tally(false), pending: tally(true) });
+  }
+
+  #maybeFail(part: 'look' | 'log') {
+    if (this.failNext !== part) return;
+    this.failNext = undefined;
+    throw new Error(`The ${part} failed.`);
+  }
+
+  #look(): Verdict | undefined {
+    this.#maybeFail('look');
+    if (this.#unpainted > 0) return undefined;
+    const input = this.menu === 'hiding' || this.garbled ? '' : this.box;
+    const busy = this.menu ? 'dialog' : this.working ? 'working' : undefined;
+    return {
+      state: this.garbled ? 'unknown' : (busy ?? (input ? 'draft' : 'idle')),
+      input,
+      checks: [],
+      box: null,
+    };
+  }
+
+  #write(data: string) {
+    this.onWrite(data);
+    const now = this.clock.now();
+    this.writes.push({ data, at: now });
+    this.unreadInput.push(data);
+    this.#lastReadAt = Math.max(this.#lastReadAt, now + this.readDelay);
+    this.clock.after(this.#lastReadAt - now, () => this.#read(this.unreadInput.shift()!));
+  }
+
+  #read(data: string) {
+    if (this.exited || this.menu === 'hiding') return;
+    if (data === '\r') this.#enter();
+    else if (data.startsWith('\x7f')) this.set({ box: this.box.slice(0, -data.length) });
+    else this.set({ box: this.box + data.replace(/\x1b\[(?:20[01]~|I|O)/g, '') });
+  }
+
+  #enter() {
+    if (this.enterKey === 'newline') this.set({ box: `${this.box}\n` });
+    if (this.enterKey !== 'submits') return;
+    this.submitted.push(this.box);
+    this.set({ box: '', working: true });
+    const read = this.#wake;
+    this.clock.after(400, () => {
+      if (this.handlesMail) this.handle(this.#mail.filter(({ wake }) => wake <= read).length);
+      this.set({ working: false });
+    });
+  }
+}
