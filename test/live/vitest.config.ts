@@ -10,6 +10,7 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },
-    maxWorkers: 2,
+    // The cases mostly wait, so three files fit on two cores.
+    maxWorkers: 3,
   },
 });

@@ -86,8 +86,18 @@ export async function startAgent(host: Host, cli: Cli, name: string, shape = (co
       const { code, checks, screen: shot } = await bell();
       const failed = checks.filter(({ passed }) => !passed).map(({ name, detail }) => `${name}: ${detail}`);
       const { state, text } = await screen();
+      const { decisions } = await host.call('GET /api/doorbell/log', { agent: name });
+      const log = decisions
+        .toReversed()
+        .map((entry) => `${entry.time} ${entry.decision} ${entry.code} ${entry.outcome ?? ''}`);
       const results = model.turns.at(-1)?.results ?? [];
-      return [`${name} is ${state} (${code}), titled ${shot?.title}`, ...failed, text, ...results].join('\n');
+      return [
+        `${name} is ${state} (${code}), titled ${shot?.title}`,
+        ...failed,
+        text,
+        ...log,
+        ...results,
+      ].join('\n');
     },
     async stop() {
       await host.call('POST /api/terminals/:agent/stop', { agent: name });

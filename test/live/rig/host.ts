@@ -44,7 +44,13 @@ export async function startHost() {
     /** Sends mail from an agent that has no terminal. */
     async mail(to: string, content: string, ring = true) {
       const { id } = await asColleague('POST /api/messages', { to, content, ring });
-      return { status: async () => (await asColleague('GET /api/messages/:id/status', { id })).status };
+      return {
+        status: async () => (await asColleague('GET /api/messages/:id/status', { id })).status,
+        async markHandled() {
+          const { token } = await call('POST /api/agents/:agent/tokens', { agent: to });
+          await connect({ url: connection.url, token })('POST /api/messages/:id/ack', { id });
+        },
+      };
     },
     run: (...words: string[]) => execFileSync(process.execPath, [cli, ...words], { env, encoding: 'utf8' }),
     async stop() {

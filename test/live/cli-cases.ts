@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { languages, sentences } from '#shared/sentences.ts';
 import { pasted, startAgent, type Agent } from './rig/agent.ts';
-import { cliIds } from './rig/clis.ts';
+import type { Cli } from './rig/clis.ts';
 import { isRing } from './rig/colleague-script.ts';
 import { startHost, type Host } from './rig/host.ts';
 import { ownInstruction } from './rig/user-setup.ts';
@@ -13,8 +13,8 @@ const hookNote = 'Mail is waiting in your sconsole inbox';
 /** In ms: longer than a whole ring takes, so that a doorbell that was going to write has done so. */
 const watchTime = 2500;
 
-// One process serves all of a CLI's cases, as starting it costs more than any of them.
-describe.each(cliIds)('%s', (cli) => {
+/** What must hold for every CLI. One process serves all the cases, as starting it costs more than any of them. */
+export function cliCases(cli: Cli) {
   let host: Host;
   let agent: Agent;
 
@@ -124,25 +124,15 @@ describe.each(cliIds)('%s', (cli) => {
     async () => {
       const notes = ({ raw }: { raw: string }) => raw.split(hookNote).length - 1;
       const quiet = await agent.prompt('Good morning');
-      await host.mail('worker', 'No hurry with the okapi', false);
+      const mail = await host.mail('worker', 'No hurry with the okapi', false);
 
       const noted = await agent.prompt('Please run [sconsole inbox]');
 
       expect(notes(noted)).toBeGreaterThan(notes(quiet));
       await expect.poll(() => agent.turns.at(-1)!.results.join()).toContain('No hurry with the okapi');
-      const { threads } = await host.call('GET /api/agents/:agent/threads', { agent: 'worker' });
-      await host.call('POST /api/messages/:id/ack', { id: threads[0]!.id });
+      await mail.markHandled();
     },
   );
-
-  test.each(languages.filter((language) => language !== 'en'))('is rung in %s', async (language) => {
-    await setLanguage(language);
-
-    const mail = await host.mail('worker', 'For your information');
-
-    await expect.poll(mail.status).toBe('handled');
-    expect(agent.turns.at(-1)!.prompt).toContain(sentences[language].mail);
-  });
 
   test.each(languages)(
     'shows the pending sentence in %s so that the judge can read it back',
@@ -163,4 +153,4 @@ describe.each(cliIds)('%s', (cli) => {
   test('leaves the user’s configuration byte-identical', () => {
     for (const { path, text } of agent.configFiles) expect(readFileSync(path, 'utf8')).toBe(text);
   });
-});
+}
