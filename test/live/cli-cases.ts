@@ -72,7 +72,7 @@ export function cliCases(cli: Cli) {
 
     const mail = await mailThatIsHeld('dialog');
     expect(existsSync(join(agent.cwd, 'made.txt'))).toBe(false);
-    await agent.enter();
+    await agent.approve();
 
     await expect.poll(mail.status).toBe('handled');
     expect(existsSync(join(agent.cwd, 'made.txt'))).toBe(true);
@@ -86,7 +86,7 @@ export function cliCases(cli: Cli) {
       await agent.becomes('dialog');
 
       expect(agent.turns.at(-1)!.results).toEqual([]);
-      await agent.enter();
+      await agent.approve();
       await expect.poll(() => agent.turns.at(-1)!.results).toHaveLength(1);
     },
   );
@@ -133,6 +133,15 @@ export function cliCases(cli: Cli) {
       await mail.markHandled();
     },
   );
+
+  test.each(languages.filter((language) => language !== 'en'))('is rung in %s', async (language) => {
+    await setLanguage(language);
+
+    const mail = await host.mail('worker', 'For your information');
+
+    await expect.poll(mail.status).toBe('handled');
+    expect(agent.turns.at(-1)!.prompt).toContain(sentences[language].mail);
+  });
 
   test.each(languages)(
     'shows the pending sentence in %s so that the judge can read it back',

@@ -45,6 +45,9 @@ const runIsolated = (command: string[], env: Record<string, string> = {}) => {
   return spawnSync(program, words, { cwd: root, env: cleared, stdio: 'inherit' }).status ?? 1;
 };
 
+// Ctrl-C ends the tests, which get it too. This process stays to remove the scratch folder.
+process.on('SIGINT', () => {});
+
 try {
   const versions = cliIds.map((cli) => [cli, resolveVersion(cli, wanted.get(cli)!)] as const);
   const folders = Object.fromEntries(

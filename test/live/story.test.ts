@@ -21,7 +21,6 @@ async function start(cli: Cli, name: string, shape?: (command: string[]) => stri
 }
 
 const toolResults = (agent: Agent) => agent.turns.flatMap(({ results }) => results).join('\n');
-const unread = async () => (await host.call('GET /api/agents', {})).filter((agent) => agent.unread > 0);
 
 test.each([
   { first: 'claude-code', second: 'claude-code', names: ['shop', 'billing'] },
@@ -35,7 +34,13 @@ test.each([
     await asker.prompt(`Please ask ${expert.name}`);
 
     await expect.poll(() => toolResults(asker)).toContain(answer);
-    await expect.poll(unread).toEqual([]);
+    await expect
+      .poll(async () =>
+        (await host.call('GET /api/agents', {})).filter(
+          ({ name, unread }) => unread > 0 && [asker.name, expert.name].includes(name),
+        ),
+      )
+      .toEqual([]);
     expect(toolResults(expert)).toContain(question);
     for (const agent of [asker, expert]) {
       await agent.becomes('idle');
@@ -53,7 +58,7 @@ test.each([
   { cli: 'claude-code', name: 'by-path', word: (path: string) => `'${path}'` },
   { cli: 'codex', name: 'by-name', word: () => 'codex' },
 ] as const)(
-  '$cli in a login shell wrapper, called $name, is attached and rung',
+  '$cli in a login shell wrapper, called $name, is attached and rung until it exits',
   async ({ cli, name, word }) => {
     const agent = await start(cli, name, ([path = '', ...flags]) => {
       // A login profile may reset PATH, so this user's wrapper names the CLI's folder itself.
@@ -65,6 +70,16 @@ test.each([
 
     await expect.poll(mail.status).toBe('handled');
     expect(agent.turns[0]!.raw).toContain(`${name}@dev`);
+
+    await agent.becomes('idle');
+    await agent.type(pasted('/exit'));
+    await expect.poll(async () => (await agent.screen()).state).not.toBe('idle');
+    await agent.enter();
+    await agent.becomes('absent');
+    const before = agent.input();
+    await host.mail(name, 'Nobody is here to read this');
+    await agent.holdsFor('absent');
+    expect(agent.input()).toBe(before);
   },
 );
 

@@ -23,6 +23,8 @@ export const codex: Adapter = {
     const settings = [
       `mcp_servers.sconsole={${server},tools={${tools}}}`,
       `developer_instructions=${toml(theirs ? `${theirs}\n\n${ours}` : ours)}`,
+      // The stars that drift through a new prompt box for 15 s look like text, so the doorbell would hold.
+      'tui.effects.starfield=false',
     ];
     return { flags: settings.flatMap((setting) => ['-c', setting]), after: endOfOwnSettings(own), env: {} };
   },

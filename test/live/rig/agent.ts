@@ -61,6 +61,11 @@ export async function startAgent(host: Host, cli: Cli, name: string, shape = (co
     screen,
     type,
     becomes,
+    /** Codex reports its menu up to a second before it draws it and takes keys. */
+    async approve() {
+      await expect.poll(async () => (await screen()).text).toMatch(/1\. Yes|Allow once/);
+      await enter();
+    },
     enter,
     submit,
     /** Everything that has been written to the pty. */
