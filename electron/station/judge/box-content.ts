@@ -10,6 +10,9 @@ export interface BoxContent {
   placeholder: boolean;
 }
 
+/** Chinese and Japanese, with their punctuation: they wrap with no space. */
+const UNSPACED_SCRIPT = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\uff00-\uff60]/u;
+
 function isInk(cell: Cell): boolean {
   return cell.text !== ' ';
 }
@@ -43,9 +46,10 @@ function showsPlaceholder(screen: Screen, box: Box, { style, text, colorOf }: Pl
 function separator(row: Cell[], next: Cell[], width: number): string {
   const wordEnd = next.findIndex((cell) => !isInk(cell));
   const word = wordEnd < 0 ? next.length : wordEnd;
-  if (word === 0 || row.length === 0 || row.length + 1 + word <= width) return '\n';
-  const brokeInsideWord = row.length >= width - 1 && (row.at(-1)?.text === '' || row.every(isInk));
-  return brokeInsideWord ? '' : ' ';
+  if (next.length === 0 || row.length === 0 || row.length + 1 + word <= width) return '\n';
+  const oneLongWord = row.length >= width - 1 && row.every(isInk);
+  const unspaced = UNSPACED_SCRIPT.test(textOf(row).slice(-1)) && UNSPACED_SCRIPT.test(next[0]?.text ?? '');
+  return word === 0 || oneLongWord || unspaced ? '' : ' ';
 }
 
 export function readBox(screen: Screen, box: Box, placeholders: Placeholder[]): BoxContent {

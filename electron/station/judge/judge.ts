@@ -1,6 +1,6 @@
 import type { BoxRows, Check, ScreenState } from '#shared/contracts/screen.ts';
 import type { Profile, Rule } from '../profiles/profile.ts';
-import { textOf, type Screen } from '../screen/screen.ts';
+import { blankOut, textOf, type Screen } from '../screen/screen.ts';
 import { readBox, type BoxContent } from './box-content.ts';
 import { findBox } from './find-box.ts';
 import { remember, type Memory } from './memory.ts';
@@ -100,11 +100,12 @@ function checkHistory(
 
 /** Pure: gives the verdict on one screen, and the memory to pass in with the next. */
 export function judge(
-  screen: Screen,
+  shown: Screen,
   profile: Profile,
   before: Memory,
   nowMs: number,
 ): { verdict: Verdict; memory: Memory } {
+  const screen = profile.decoration ? blankOut(shown, profile.decoration) : shown;
   const box = profile.box ? findBox(screen, profile.box) : null;
   const content = box && readBox(screen, box, profile.box?.placeholders ?? []);
   const input = content?.input ?? '';

@@ -28,8 +28,13 @@ export class Replay {
     while (this.#played < count) await this.#playNext();
     await this.mirror.flushed();
     const shownAt = this.#events[count - 1]?.atMs ?? 0;
-    if (this.#lookedAt < shownAt) this.#look(shownAt);
-    return this.#look(Math.min(shownAt + LONGEST_WAIT_MS, this.#events[count]?.atMs ?? Infinity));
+    this.#look(shownAt);
+    const waitMs = Math.min(LONGEST_WAIT_MS, (this.#events[count]?.atMs ?? Infinity) - shownAt);
+    // Half a frame can look idle, and a live terminal is never rung on one.
+    const torn = this.mirror.frameOpen && waitMs < LONGEST_WAIT_MS;
+    return this.#look(shownAt + waitMs).map((verdict) =>
+      torn && verdict.state === 'idle' ? { ...verdict, state: 'unknown' } : verdict,
+    );
   }
 
   async #playNext(): Promise<void> {
@@ -43,7 +48,7 @@ export class Replay {
     if (!memory && dueAt >= (this.#events[this.#played]?.atMs ?? Infinity)) return;
     await this.mirror.flushed();
     if (memory) for (const lookout of this.lookouts) lookout.adopt(memory, event.atMs);
-    else if (!this.mirror.frameOpen) this.#look(dueAt);
+    else if (!this.mirror.frameOpen) this.#look(event.atMs);
   }
 
   #look(nowMs: number): Verdict[] {

@@ -67,6 +67,7 @@ export const profileSchema = z
       .prefault({}),
     box: box.optional(),
     rules: z.array(rule).default([]),
+    decoration: pattern.optional(),
     ignoreChanges: pattern.optional(),
     insertMode: z.strictObject({ marker: pattern, turnedOff: pattern }).optional(),
   })

@@ -2,7 +2,13 @@ import { SerializeAddon } from '@xterm/addon-serialize';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type Terminal } from '@xterm/headless';
 import { readScreen, type Screen } from './screen.ts';
-import { cursorVisible, insideSequence, omittedState, unfinishedCharacter } from './xterm-internals.ts';
+import {
+  cursorVisible,
+  dropHiddenColumns,
+  insideSequence,
+  omittedState,
+  unfinishedCharacter,
+} from './xterm-internals.ts';
 
 /** Milliseconds that an open synchronized frame counts as unfinished. Longer risks less tearing, but a crash mid-frame blinds the doorbell for as long. */
 const FRAME_TIMEOUT_MS = 1000;
@@ -110,7 +116,9 @@ export class Mirror {
   /** Takes effect after the output already written, which was drawn for the old size. */
   resize(cols: number, rows: number): void {
     const apply = (): void => {
-      if (!this.#disposed) this.#terminal.resize(cols, rows);
+      if (this.#disposed) return;
+      this.#terminal.resize(cols, rows);
+      dropHiddenColumns(this.#terminal);
     };
     if (this.#unparsed === 0) apply();
     else this.write('', apply);

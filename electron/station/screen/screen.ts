@@ -34,6 +34,17 @@ export function textOf(cells: Cell[]): string {
   return cells.map((cell) => cell.text).join('');
 }
 
+/** The screen with a blank in place of each character that matches. */
+export function blankOut(screen: Screen, character: RegExp): Screen {
+  const everywhere = new RegExp(character, 'gu');
+  return {
+    ...screen,
+    lines: screen.lines.map((line) => line.replaceAll(everywhere, ' ').trimEnd()),
+    cells: (row) =>
+      screen.cells(row).map((cell) => (character.test(cell.text) ? { ...cell, text: ' ' } : cell)),
+  };
+}
+
 export function readScreen(
   terminal: Terminal,
   extra: { title: string; status: string; cursorVisible: boolean },

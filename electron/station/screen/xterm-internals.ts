@@ -4,7 +4,12 @@ import type { Terminal } from '@xterm/headless';
 interface Core {
   coreService: { isCursorHidden: boolean };
   coreMouseService: { activeEncoding: string };
-  buffer: { scrollTop: number; scrollBottom: number };
+  buffer: {
+    scrollTop: number;
+    scrollBottom: number;
+    getNullCell(): unknown;
+    lines: { length: number; get(row: number): { resize(cols: number, fill: unknown): void } | undefined };
+  };
   _inputHandler: {
     _parser: { currentState: number };
     _utf8Decoder: { interim: Uint8Array };
@@ -26,6 +31,15 @@ export function insideSequence(terminal: Terminal): boolean {
 /** The first bytes of a UTF-8 character whose rest has not arrived. */
 export function unfinishedCharacter(terminal: Terminal): Uint8Array {
   return coreOf(terminal)._inputHandler._utf8Decoder.interim.filter((byte) => byte !== 0);
+}
+
+/** xterm keeps what a narrowed alternate screen has cut off, and addon-serialize would wrap it onto the next row. */
+export function dropHiddenColumns(terminal: Terminal): void {
+  if (terminal.buffer.active.type !== 'alternate') return;
+  const { buffer } = coreOf(terminal);
+  for (let row = 0; row < buffer.lines.length; row++) {
+    buffer.lines.get(row)?.resize(terminal.cols, buffer.getNullCell());
+  }
 }
 
 /** The sequences that restore what addon-serialize omits. */

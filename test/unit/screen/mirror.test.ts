@@ -1,0 +1,96 @@
+import { afterEach, expect, test, vi } from 'vitest';
+import { Mirror } from '../../../electron/station/screen/mirror.ts';
+
+afterEach(() => vi.restoreAllMocks());
+
+async function mirrorOf(...chunks: (string | Uint8Array)[]) {
+  const answers: string[] = [];
+  const mirror = new Mirror({ cols: 20, rows: 5, scrollback: 50, answer: (data) => answers.push(data) });
+  for (const chunk of chunks) mirror.write(chunk);
+  await mirror.flushed();
+  return { mirror, answers };
+}
+
+test('is not steady while bytes wait to be parsed or a frame is open', async () => {
+  const { mirror } = await mirrorOf();
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  mirror.write('\x1b[?2026hhalf');
+  expect(mirror.steady).toBe(false);
+  await mirror.flushed();
+  expect(mirror.steady).toBe(false);
+  mirror.write('\x1b[?2026l');
+  await mirror.flushed();
+  expect(mirror.steady).toBe(true);
+
+  mirror.write('\x1b[?2026habandoned');
+  await mirror.flushed();
+  clock.mockReturnValue(5000);
+  expect(mirror.steady).toBe(true);
+});
+
+test('resizes after the output that came first', async () => {
+  const { mirror } = await mirrorOf();
+  mirror.write('\x1b[999Cx');
+  mirror.resize(40, 5);
+  await mirror.flushed();
+  expect([mirror.cols, mirror.text()]).toEqual([40, `${' '.repeat(19)}x`]);
+});
+
+test('gives emoji two columns, as the view does', async () => {
+  expect((await mirrorOf('🎉')).mirror.screen().cursor.col).toBe(2);
+});
+
+test('answers queries about the device, cursor, modes, colours and status', async () => {
+  const { mirror, answers } = await mirrorOf();
+  mirror.setColors({ foreground: '#102030', background: '#ffffff' });
+  mirror.write('ab\x1b[c\x1b[6n\x1b[?2026$p\x1b]10;?\x07\x1b]11;?\x07\x1b]7501;?\x07');
+  await mirror.flushed();
+  expect(answers).toEqual([
+    '\x1b[?1;2c',
+    '\x1b[1;3R',
+    '\x1b[?2026;2$y',
+    '\x1b]10;rgb:1010/2020/3030\x1b\\',
+    '\x1b]11;rgb:ffff/ffff/ffff\x1b\\',
+    '\x1b]7501;?\x1b\\',
+  ]);
+  expect(mirror.screen().status).toBe('');
+});
+
+test('never answers with text that the program printed', async () => {
+  const { answers } = await mirrorOf(
+    '\x1b]0;planted\x07\x1b[21t\x1b[20t\x1bP$qplanted\x1b\\\x1bP+qplanted\x1b\\',
+    '\x1b]11;planted\x07\x1b]11;?\x07\x1b]52;c;?\x07\x1b]7501;?planted\x07\x05',
+  );
+  expect(answers.join()).toContain('rgb:');
+  expect(answers.join()).not.toContain('planted');
+});
+
+test('a snapshot restores scrollback, hidden cursor, scroll region and mouse encoding', async () => {
+  const lines = Array.from({ length: 12 }, (_, line) => `line ${line}`).join('\r\n');
+  const { mirror } = await mirrorOf(lines, '\x1b[?25l\x1b[?1000h\x1b[?1006h\x1b[2;4r\x1b[4;3H');
+  const viewer = await mirrorOf(mirror.serialize(), '\x1b[?1006$p');
+  expect(viewer.mirror.serialize()).toContain('line 0');
+  expect(mirror.serialize({ scrollback: 0 })).not.toContain('line 0');
+  expect(viewer.answers).toEqual(['\x1b[?1006;1$y']);
+  expect(viewer.mirror.screen().cursor).toEqual({ row: 3, col: 2, visible: false });
+
+  viewer.mirror.write('\r\nnew');
+  await viewer.mirror.flushed();
+  expect(viewer.mirror.screen().lines).toEqual(['line 7', 'line 9', 'line 10', 'new', 'line 11']);
+});
+
+test('a viewer that joins after any byte ends with the same screen', async () => {
+  const bytes = Buffer.from('a\x1b[38;5;9m邮件\x1b]0;标题\x1b\\🎉\x1b[?1049h\x1b[2;3H\x1b[1m끝\x1b[0m.');
+  const whole = (await mirrorOf(bytes)).mirror.serialize();
+  for (let cut = 1; cut < bytes.length; cut++) {
+    const { mirror } = await mirrorOf(...[...bytes.subarray(0, cut)].map((byte) => Uint8Array.of(byte)));
+    const viewer = await mirrorOf(mirror.serializeBytes(), bytes.subarray(cut));
+    expect(viewer.mirror.serialize(), `after ${cut} bytes`).toBe(whole);
+  }
+});
+
+test('a snapshot of a narrowed alternate screen holds only what is in sight', async () => {
+  const { mirror } = await mirrorOf(`\x1b[?1049h${'a'.repeat(19)}\r\nb`);
+  mirror.resize(10, 5);
+  expect((await mirrorOf(mirror.serialize())).mirror.text()).toBe(`${'a'.repeat(10)}\nb`);
+});
