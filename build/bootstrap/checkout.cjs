@@ -41,7 +41,8 @@ async function prepareCheckout(node) {
 /** @param {string} node */
 async function installPackages(node) {
   say('Installing packages.');
-  const options = ['--include=dev', '--include=optional', '--no-audit', '--no-fund'];
+  // Both native modules ship prebuilt, yet their install scripts would need Python and a compiler.
+  const options = ['--ignore-scripts', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
   await runStep('npm ci', [...npmCommand(node), 'ci', ...options], { cwd: root, env: environmentFor(node) });
 }
 
