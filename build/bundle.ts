@@ -1,5 +1,5 @@
 /** Builds `dist/`. With `node` or `renderer` as its argument it builds only that half. */
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'rolldown';
 import { dist, root, sourcesRecord } from './bootstrap/layout.cjs';
@@ -15,7 +15,7 @@ async function bundleNodeSide(): Promise<void> {
   rmSync(join(dist, 'chunks'), { recursive: true, force: true });
   await build({
     cwd: root,
-    input: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(root, file)))),
+    input: entries,
     platform: 'node',
     external: ['electron', 'better-sqlite3', 'node-pty', 'bufferutil', 'utf-8-validate'],
     // CommonJS starts faster than ESM, and each `import()` becomes a chunk that short commands never load.

@@ -14,7 +14,8 @@ export function appEnvironment(host: ServedHost): Record<string, string> {
 }
 
 export function launchApp(host: ServedHost): Promise<ElectronApplication> {
-  return _electron.launch({ executablePath: electron, args: appArguments, env: appEnvironment(host) });
+  // Left to find Electron itself, Playwright holds the app back until it has attached; else it can miss the window.
+  return _electron.launch({ args: appArguments, env: appEnvironment(host) });
 }
 
 export function windowStates(app: ElectronApplication) {

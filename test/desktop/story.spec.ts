@@ -36,9 +36,10 @@ test('with the window closed to the tray, mail is still rung', async ({ app, win
   await closeWindow(app);
   await expect.poll(() => windowStates(app)).toEqual(['hidden']);
 
-  const { id } = await host.call('POST /api/messages', { to: 'bob', content: 'Anyone home?' });
+  const caller = host.as((await host.call('POST /api/agents', { name: 'caller' })).token);
+  const { id } = await caller('POST /api/messages', { to: 'bob', content: 'Anyone home?' });
   await expect
-    .poll(() => host.call('GET /api/messages/:id/status', { id }))
+    .poll(() => caller('GET /api/messages/:id/status', { id }))
     .toMatchObject({ status: 'handled' });
 
   await app.evaluate(({ app: running }) => running.emit('activate'));
