@@ -3,8 +3,9 @@ import { format, resolveConfig } from 'prettier';
 import { cliPage } from './cli-page.ts';
 import { httpPage } from './http-page.ts';
 import { mcpPage } from './mcp-page.ts';
+import { settingsPage } from './settings-page.ts';
 
-const pages = { 'cli.md': cliPage, 'mcp.md': mcpPage, 'http.md': httpPage };
+const pages = { 'cli.md': cliPage, 'mcp.md': mcpPage, 'http.md': httpPage, 'configuration.md': settingsPage };
 
 export function referencePages(): Promise<{ path: string; text: string }[]> {
   return Promise.all(

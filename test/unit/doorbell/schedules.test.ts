@@ -60,7 +60,9 @@ it('keeps its promises under 20,000 interleavings', { timeout: 180_000 }, async 
     const typed: { key: string; at: number }[] = [];
     let delivered = 0;
     const faults: string[] = [];
-    const demand = (kept: boolean, promise: string) => void (kept || faults.push(promise));
+    const demand = (kept: boolean, promise: string) => {
+      if (!kept) faults.push(promise);
+    };
 
     agent.onWrite = (data) => {
       if (isHumans(data)) {

@@ -1,0 +1,49 @@
+import { settingsSchema } from '#shared/settings.ts';
+import { code, table } from './markdown.ts';
+
+const defaults: Record<string, unknown> = settingsSchema.parse({});
+
+const variables = [
+  ['SCONSOLE_HOME', 'The data folder. By default `~/.sconsole`.'],
+  ['SCONSOLE_SERVER', "For agent commands: the host's URL. Set in each agent's terminal."],
+  ['SCONSOLE_TOKEN', "For agent commands: the agent's token. Owner commands refuse to run while it is set."],
+  ['AGENT_INSTANCE_ID', "The agent's id. Set in each agent's terminal."],
+] as const;
+
+const files = [
+  ['config.json', 'The settings that differ from the defaults'],
+  ['hub.db', 'Agents, token hashes and mail (SQLite)'],
+  [
+    'station.db',
+    "The doorbell's log and switches, and how each agent was last started, `--env` values included (SQLite)",
+  ],
+  ['profiles/', 'Your own [profiles](profiles.md)'],
+  ['agents/, bin/', "What is attached to each launch, and the agents' `sconsole`"],
+  ['host.json, host.lock', "The running host's address and key, and its lock"],
+  ['logs/host.log', 'Faults of the host. It holds no mail, token or environment'],
+] as const;
+
+export function settingsPage(): string[] {
+  const settings = Object.entries(settingsSchema.shape).map(([key, { description = '' }]) => [
+    code(key),
+    code(JSON.stringify(defaults[key])),
+    description,
+  ]);
+  return [
+    '# Configuration',
+    "Change a setting in the console's Settings, or with `sconsole config set KEY VALUE`, which also works with no host running. A change applies at once unless its line says otherwise. An edit to `config.json` by hand is read at the next start.",
+    '## Settings',
+    table(['Key', 'Default', 'Meaning'], settings),
+    '## Environment',
+    table(
+      ['Variable', 'Meaning'],
+      variables.map(([name, meaning]) => [code(name), meaning]),
+    ),
+    '## The data folder',
+    'It is private to its user, and one host at a time runs on it. A database from a later release, or a damaged one, is refused and left as it is.',
+    table(
+      ['Path', 'Holds'],
+      files.map(([path, holds]) => [code(path), holds]),
+    ),
+  ];
+}
