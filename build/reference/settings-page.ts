@@ -1,5 +1,7 @@
 import { settingsSchema } from '#shared/settings.ts';
-import { code, table } from './markdown.ts';
+import { markdownTable } from './markdown.ts';
+
+const code = (text: string): string => `\`${text}\``;
 
 const defaults: Record<string, unknown> = settingsSchema.parse({});
 
@@ -33,15 +35,15 @@ export function settingsPage(): string[] {
     '# Configuration',
     "Change a setting in the console's Settings, or with `sconsole config set KEY VALUE`, which also works with no host running. A change applies at once unless its line says otherwise. An edit to `config.json` by hand is read at the next start.",
     '## Settings',
-    table(['Key', 'Default', 'Meaning'], settings),
+    markdownTable(['Key', 'Default', 'Meaning'], settings),
     '## Environment',
-    table(
+    markdownTable(
       ['Variable', 'Meaning'],
       variables.map(([name, meaning]) => [code(name), meaning]),
     ),
     '## The data folder',
     'It is private to its user, and one host at a time runs on it. A database from a later release, or a damaged one, is refused and left as it is.',
-    table(
+    markdownTable(
       ['Path', 'Holds'],
       files.map(([path, holds]) => [code(path), holds]),
     ),
