@@ -5,12 +5,23 @@ const { findNode, getNode24 } = require('./bootstrap/node-runtime.cjs');
 const { environmentFor, exitLike, fail, runAttached } = require('./bootstrap/programs.cjs');
 const { start } = require('./bootstrap/start.cjs');
 
+/** In ms: how long a task may outlive npm. */
+const orphanCheckInterval = 250;
+
+/** npm signals only the shell that it put between us, and Debian's shell dies without passing that on. */
+function endWithNpm() {
+  const parent = process.ppid;
+  const check = () => process.ppid !== parent && process.kill(process.pid, 'SIGTERM');
+  setInterval(check, orphanCheckInterval).unref();
+}
+
 /** `build`, `start [ARG…]`, or `script FILE [ARG…]` for a TypeScript file that needs the build. */
 async function main() {
   const [task, ...args] = process.argv.slice(2);
   if (task !== 'build' && task !== 'start' && task !== 'script') {
     throw new Error('Use one of: npm start, npm test, npm run build.');
   }
+  if (process.env.npm_lifecycle_event) endWithNpm();
   let node = await findNode();
   // Tests start .ts files in processes of their own, where a flag would not reach.
   if (task === 'script' && node === process.execPath && !process.features.typescript) {

@@ -3,7 +3,7 @@ import { messageOf } from '#shared/errors.ts';
 
 /** Each permission that the console has, with the feature that needs it. All others are denied. */
 const permissions = new Set([
-  'clipboard-sanitized-write', // the copy buttons
+  'clipboard-sanitized-write', // copying text on a click
 ]);
 
 /** The console can type into terminals, so its window shows the host's page and nothing else. */

@@ -89,6 +89,14 @@ describe('npm start', () => {
     expect(await ended).toMatchObject({ code: 7, stderr: expect.stringContaining(reason) });
   });
 
+  it('stops serving when the shell that npm put above it is ended', async () => {
+    const { child, output, ended } = scratchCheckout().npmThroughShell('start');
+    await expect.poll(() => output.stdout).toMatch(/^\d+\n/);
+    child.kill('SIGTERM');
+    await ended;
+    expect(() => process.kill(Number(output.stdout), 0)).toThrow('ESRCH');
+  });
+
   it('opens the app when it can, and ends with it', async () => {
     expect(await withElectron('echo the app').ended).toMatchObject({ code: 0, stdout: 'the app\n' });
   });

@@ -62,14 +62,17 @@ export function scratchCheckout(installers = ['npm']) {
   write('old-node.cjs', oldNode);
   for (const name of installers) write(`path/${name}`, installer);
 
-  function start(script: string, args: string[], env: NodeJS.ProcessEnv = {}) {
-    const child = spawn(
-      process.execPath,
-      ['-r', join(root, 'old-node.cjs'), join(root, 'build', script), ...args],
-      {
-        env: { PATH: join(root, 'path'), HOME: join(root, 'home'), SSH_CONNECTION: 'no display', ...env },
-      },
-    );
+  const onOldNode = (script: string) => [
+    process.execPath,
+    '-r',
+    join(root, 'old-node.cjs'),
+    join(root, 'build', script),
+  ];
+
+  function start([program, ...args]: string[], env: NodeJS.ProcessEnv = {}) {
+    const child = spawn(program!, args, {
+      env: { PATH: join(root, 'path'), HOME: join(root, 'home'), SSH_CONNECTION: 'no display', ...env },
+    });
     onTestFinished(() => void child.kill('SIGKILL'));
     const output = { stdout: '', stderr: '' };
     child.stdout.on('data', (data) => (output.stdout += data));
@@ -82,8 +85,12 @@ export function scratchCheckout(installers = ['npm']) {
   return {
     root,
     write,
-    bin: (args: string[], env?: NodeJS.ProcessEnv) => start('sconsole.cjs', args, env),
-    npm: (task: string, env?: NodeJS.ProcessEnv) => start('run.cjs', [task], env),
+    bin: (args: string[], env?: NodeJS.ProcessEnv) => start([...onOldNode('sconsole.cjs'), ...args], env),
+    npm: (task: string, env?: NodeJS.ProcessEnv) => start([...onOldNode('run.cjs'), task], env),
+    npmThroughShell: (task: string) =>
+      start(['/bin/sh', '-c', '"$@"; exit', 'sh', ...onOldNode('run.cjs'), task], {
+        npm_lifecycle_event: task,
+      }),
     calls: () =>
       existsSync(join(root, 'calls')) ? readFileSync(join(root, 'calls'), 'utf8').trim().split('\n') : [],
   };
