@@ -1,6 +1,6 @@
 /** `npm test [-- STEP…]`: every check in turn. A failed step does not hide the results of later ones. */
 import { getElectron, hasDisplay } from './bootstrap/electron-binary.cjs';
-import { exitLike, fail, findOnPath, runAttached } from './bootstrap/programs.cjs';
+import { exitLike, fail, findOnPath, runAttached, say } from './bootstrap/programs.cjs';
 import { getChromium } from './test-browser.ts';
 
 const node = process.execPath;
@@ -34,7 +34,9 @@ async function runSteps(chosen: string[]): Promise<void> {
   const plan = Object.entries(steps).filter(([name]) => chosen.length === 0 || chosen.includes(name));
   if (plan.some(([name]) => name === 'playwright')) {
     process.env.SCONSOLE_CHROMIUM = await getChromium();
-    getElectron(node);
+    if (!getElectron(node)) say('There is no Electron binary, so the desktop tests will be skipped.');
+    else if (!hasDisplay() && display.length === 0)
+      say('There is no display and no xvfb-run, so the desktop tests will be skipped.');
   }
   const summary: string[] = [];
   for (const [name, commands] of plan) {
