@@ -1,3 +1,4 @@
+import '@fontsource-variable/inter/wght.css';
 import './controls/tokens.css';
 import './controls/controls.css';
 import { QueryClientProvider } from '@tanstack/react-query';

@@ -1,8 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { call } from '../connection/call.ts';
+import { refresh } from '../connection/queries.ts';
 import { TextField } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
+import { leaveAgent } from '../layout/navigation.ts';
 import { useTerminal } from './roster.ts';
 import { t } from './text.ts';
 
@@ -29,16 +31,12 @@ export function RenameDialog({ agent, onClose }: AgentDialogProps): ReactNode {
 }
 
 export function RestartDialog({ agent, onClose }: AgentDialogProps): ReactNode {
-  async function restart(): Promise<void> {
-    await call('POST /api/terminals/:agent/stop', { agent: agent.instance_id });
-    await call('POST /api/terminals/:agent/restart', { agent: agent.instance_id });
-  }
   return (
     <FormDialog
       title={t('restartTitle', { name: agent.name })}
       description={t('restartHint')}
       action={t('restart')}
-      onSubmit={restart}
+      onSubmit={() => call('POST /api/terminals/:agent/restart', { agent: agent.instance_id })}
       onClose={onClose}
     />
   );
@@ -49,6 +47,8 @@ export function RemoveDialog({ agent, onClose }: AgentDialogProps): ReactNode {
   async function remove(): Promise<void> {
     if (terminal) await call('DELETE /api/terminals/:agent', { agent: agent.instance_id });
     await call('DELETE /api/agents/:agent', { agent: agent.instance_id });
+    await refresh(['agents', 'terminals']);
+    leaveAgent(agent.instance_id);
   }
   return (
     <FormDialog

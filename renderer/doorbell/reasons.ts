@@ -39,13 +39,18 @@ const checkTitles: Record<string, Phrase> = {
   keyboard: ['Keyboard', '键盘', '鍵盤', '키보드'],
   'last-ring': ['Last ring', '上次响铃', '上次響鈴', '지난 벨'],
   settled: ['Settled', '已稳定', '已穩定', '안정됨'],
+  'prompt-box': ['Prompt box', '输入框', '輸入框', '입력 상자'],
+  'box-is-empty': ['Box is empty', '输入框为空', '輸入框為空', '상자 비어 있음'],
+  'takes-a-paste': ['Takes a paste', '可接受粘贴', '可接受貼上', '붙여넣기 가능'],
+  'insert-mode': ['Insert mode', '插入模式', '插入模式', '삽입 모드'],
+  'output-has-stopped': ['Output has stopped', '输出已停止', '輸出已停止', '출력 멈춤'],
+  'no-menu': ['No menu', '没有菜单', '沒有選單', '메뉴 없음'],
 };
 
 const checkText = defineText('doorbell-checks', checkTitles);
 
-/** A check that has no title here goes by its id. */
+/** A profile names its own rules, so a check that has no title here goes by its name. */
 export function checkTitle(name: string): string {
-  return Object.hasOwn(checkTitles, name)
-    ? checkText(name)
-    : name.replaceAll('-', ' ').replace(/^./, (first) => first.toUpperCase());
+  const id = name.toLowerCase().replaceAll(' ', '-');
+  return Object.hasOwn(checkTitles, id) ? checkText(id) : name;
 }

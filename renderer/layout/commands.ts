@@ -2,7 +2,7 @@ import { useEffect } from 'react';
 import type { NativeCommand } from '#shared/native.ts';
 import { native } from '../connection/native.ts';
 import { queryClient } from '../connection/queries.ts';
-import { openNewAgent, showAgent, showDetails, showView } from './navigation.ts';
+import { navigate, openNewAgent, showAgent, showDetails, showView, useNavigation } from './navigation.ts';
 
 function obey(command: NativeCommand): void {
   if (command.type === 'new-agent') return openNewAgent();
@@ -22,11 +22,20 @@ function cycleRegions(event: KeyboardEvent): void {
   regions.at((here + (event.shiftKey ? -1 : 1)) % regions.length)?.focus();
 }
 
+/** A terminal that opens late must not take the keyboard from someone who has moved on. */
+function withdrawKeyboardRequest(): void {
+  if (useNavigation.getState().keyboardFor !== null) navigate({ keyboardFor: null });
+}
+
 /** Obeys the desktop app's menus, and the keys that work everywhere. */
 export function useCommands(): void {
   useEffect(() => native?.onCommand(obey), []);
   useEffect(() => {
-    window.addEventListener('keydown', cycleRegions, true);
-    return () => window.removeEventListener('keydown', cycleRegions, true);
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    window.addEventListener('keydown', cycleRegions, options);
+    window.addEventListener('pointerdown', withdrawKeyboardRequest, options);
+    window.addEventListener('beforeinput', withdrawKeyboardRequest, options);
+    return () => listening.abort();
   }, []);
 }

@@ -53,6 +53,11 @@ export function showAgent(id: number): void {
   navigate({ chosen: id, watched: id, keyboardFor: id, view: 'terminals', column: 'view' });
 }
 
+/** Lets the next terminal take the place of one that has gone. */
+export function leaveAgent(id: number): void {
+  if (useNavigation.getState().watched === id) navigate({ watched: null, chosen: null });
+}
+
 export function showDetails(id: number, detailsTab: string): void {
   navigate({ chosen: id, detailsTab, detailsOpen: true, column: 'details' });
 }

@@ -13,7 +13,7 @@ export const t = defineText('mail', {
   noMatches: ['No mail matches', '没有匹配的邮件', '沒有相符的郵件', '일치하는 메일이 없습니다'],
   back: ['Back to the inbox', '返回收件箱', '返回收件匣', '받은편지함으로'],
   earlier: ['Show earlier messages', '显示更早的邮件', '顯示較早的郵件', '이전 메시지 보기'],
-  noSubject: ['No subject', '无主题', '無主旨', '제목 없음'],
+  thread: ['Thread', '会话', '對話', '스레드'],
   to: ['To', '收件人', '收件者', '받는 사람'],
   subject: ['Subject (optional)', '主题（可选）', '主旨（選填）', '제목(선택)'],
   writeTo: ['Write to {{name}}', '写信给 {{name}}', '寫信給 {{name}}', '{{name}}에게 쓰기'],

@@ -28,7 +28,7 @@ export function Thread({
       <div className="row inbox-tools">
         <IconButton icon={ArrowLeft} label={t('back')} onClick={onBack} />
         <h3 className="clip" title={subject ?? undefined}>
-          {subject ?? t('noSubject')}
+          {subject ?? t('thread')}
         </h3>
       </div>
       <Loaded query={query}>

@@ -6,11 +6,11 @@ import { AgentMenu } from '../agents/agent-menu.tsx';
 import { CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from '../agents/marks.tsx';
 import { useTerminal } from '../agents/roster.ts';
 import { call } from '../connection/call.ts';
-import { useHost } from '../connection/queries.ts';
+import { refresh, useHost } from '../connection/queries.ts';
 import { attempt } from '../controls/failures.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { LastRing } from '../doorbell/last-ring.tsx';
-import { chooseAgent, showDetails } from '../layout/navigation.ts';
+import { chooseAgent, leaveAgent, showDetails } from '../layout/navigation.ts';
 import { LiveScreen } from './live-screen.tsx';
 import { t } from './text.ts';
 
@@ -18,6 +18,7 @@ export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched:
   const id = agent.instance_id;
   const terminal = useTerminal(id);
   const settings = useHost('GET /api/settings', {});
+  const home = useHost('GET /api/self', {}).data?.home_folder;
   if (!terminal) return <NoTerminal agent={agent} />;
   return (
     <section
@@ -33,7 +34,7 @@ export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched:
         <PresenceName state={agent.state} />
         <UnreadCount count={agent.unread} />
         <small className="grow clip pane-folder" title={terminal.command.join(' ')}>
-          {terminal.profile} · {terminal.cwd}
+          {terminal.profile} · {shortFolder(terminal.cwd, home)}
         </small>
         <AgentMenu agent={agent} />
       </header>
@@ -45,6 +46,16 @@ export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched:
       {terminal.exit ? <ExitBar agent={id} exit={terminal.exit} /> : <LastRing agentId={id} />}
     </section>
   );
+}
+
+function shortFolder(folder: string, home: string | undefined): string {
+  return home && `${folder}/`.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder;
+}
+
+async function closeTerminal(agent: number): Promise<void> {
+  await call('DELETE /api/terminals/:agent', { agent });
+  await refresh(['terminals']);
+  leaveAgent(agent);
 }
 
 function describeExit({ code, signal, stopped }: Exit): string {
@@ -66,7 +77,7 @@ function ExitBar({ agent, exit }: { agent: number; exit: Exit }): ReactNode {
     <footer className="exit-bar" data-failed={!exit.stopped && (exit.signal !== null || exit.code !== 0)}>
       <output className="grow">{describeExit(exit)}</output>
       <RestartButton agent={agent} label={t('restart')} />
-      <button className="button" onClick={() => attempt(call('DELETE /api/terminals/:agent', { agent }))}>
+      <button className="button" onClick={() => attempt(closeTerminal(agent))}>
         {t('close')}
       </button>
     </footer>

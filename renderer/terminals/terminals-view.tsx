@@ -1,7 +1,7 @@
 import './terminals.css';
 import { Columns2, Plus } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import type { CSSProperties, ReactNode } from 'react';
+import { useEffect, type CSSProperties, type ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { PresenceDot, UnreadCount } from '../agents/marks.tsx';
 import { groupAgents } from '../agents/roster.ts';
@@ -41,9 +41,15 @@ export function TerminalsView(): ReactNode {
 
 function Panes({ tabs, watched }: { tabs: AgentSummary[]; watched: AgentSummary }): ReactNode {
   const sideBySide = useNavigation((navigation) => navigation.sideBySide);
+  const pinned = useNavigation((navigation) => navigation.watched !== null);
   const first = Math.floor(tabs.indexOf(watched) / panesAtOnce) * panesAtOnce;
   const shown = sideBySide ? tabs.slice(first, first + panesAtOnce) : [watched];
-  const value = String(watched.instance_id);
+  const watchedId = watched.instance_id;
+  const value = String(watchedId);
+  // Pins a terminal that shows by default, or an agent started elsewhere could take its place mid-sentence.
+  useEffect(() => {
+    if (!pinned) navigate(({ chosen }) => ({ watched: watchedId, chosen: chosen ?? watchedId }));
+  }, [pinned, watchedId]);
   return (
     <Tabs.Root className="fill" value={value} onValueChange={(id) => chooseAgent(Number(id))}>
       <div className="bar terminal-bar">
