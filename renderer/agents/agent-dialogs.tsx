@@ -1,7 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { call } from '../connection/call.ts';
-import { refresh } from '../connection/queries.ts';
 import { TextField } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
 import { leaveAgent } from '../layout/navigation.ts';
@@ -47,7 +46,6 @@ export function RemoveDialog({ agent, onClose }: AgentDialogProps): ReactNode {
   async function remove(): Promise<void> {
     if (terminal) await call('DELETE /api/terminals/:agent', { agent: agent.instance_id });
     await call('DELETE /api/agents/:agent', { agent: agent.instance_id });
-    await refresh(['agents', 'terminals']);
     leaveAgent(agent.instance_id);
   }
   return (

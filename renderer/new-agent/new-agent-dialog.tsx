@@ -5,7 +5,7 @@ import type { ProfileSummary } from '#shared/contracts/terminals.ts';
 import { useAgents } from '../agents/roster.ts';
 import { call } from '../connection/call.ts';
 import { native } from '../connection/native.ts';
-import { refresh, useHost } from '../connection/queries.ts';
+import { useHost } from '../connection/queries.ts';
 import { attempt } from '../controls/failures.tsx';
 import { TextField } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
@@ -45,7 +45,6 @@ export function NewAgentDialog({ onClose }: { onClose: () => void }): ReactNode 
       cwd: folder.trim() || undefined,
       command: parseCommand(command ?? ''),
     });
-    await refresh(['agents', 'terminals']);
     showAgent(started.instance_id);
   }
 

@@ -19,7 +19,7 @@ export const t = defineText('new-agent', {
   start: ['Start', '启动', '啟動', '시작'],
   welcome: ['Let your agents talk to each other', '让你的智能体彼此交谈', '讓你的代理彼此交談', '에이전트끼리 대화하게 하세요'],
   'welcome.terminals': ['Each agent runs in its own terminal, just as it does in yours.', '每个智能体都在自己的终端中运行，与平时无异。', '每個代理都在自己的終端機中執行，與平時無異。', '각 에이전트는 평소처럼 자기 터미널에서 실행됩니다.'],
-  'welcome.mail': ['They find each other and exchange mail, and you can read all of it.', '它们能找到彼此并互发邮件，你可以查看全部内容。', '它們能找到彼此並互寄郵件，你可以查看全部內容。', '서로를 찾아 메일을 주고받으며, 그 내용은 모두 볼 수 있습니다.'],
+  'welcome.mail': ['They find each other and exchange mail, which you can read.', '它们能找到彼此并互发邮件，你可以查看全部内容。', '它們能找到彼此並互寄郵件，你可以查看全部內容。', '서로를 찾아 메일을 주고받으며, 그 내용은 모두 볼 수 있습니다.'],
   'welcome.doorbell': ['A doorbell wakes an idle agent when mail waits. It never interrupts work, a menu or your draft.', '有邮件时，门铃会唤醒空闲的智能体，绝不打断工作、菜单或你的草稿。', '有郵件時，門鈴會喚醒閒置的代理，絕不打斷工作、選單或你的草稿。', '메일이 오면 초인종이 대기 중인 에이전트를 깨웁니다. 작업, 메뉴, 작성 중인 글은 방해하지 않습니다.'],
   practice: ['Try two practice agents', '试用两个练习智能体', '試用兩個練習代理', '연습 에이전트 둘로 체험하기'],
   own: ['Start your own agent', '启动你自己的智能体', '啟動你自己的代理', '내 에이전트 시작'],

@@ -6,7 +6,7 @@ import { AgentMenu } from '../agents/agent-menu.tsx';
 import { CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from '../agents/marks.tsx';
 import { useTerminal } from '../agents/roster.ts';
 import { call } from '../connection/call.ts';
-import { refresh, useHost } from '../connection/queries.ts';
+import { useHost } from '../connection/queries.ts';
 import { attempt } from '../controls/failures.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { LastRing } from '../doorbell/last-ring.tsx';
@@ -54,7 +54,6 @@ function shortFolder(folder: string, home: string | undefined): string {
 
 async function closeTerminal(agent: number): Promise<void> {
   await call('DELETE /api/terminals/:agent', { agent });
-  await refresh(['terminals']);
   leaveAgent(agent);
 }
 

@@ -1,7 +1,7 @@
 import './terminals.css';
 import { Columns2, Plus } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import { useEffect, type CSSProperties, type ReactNode } from 'react';
+import { useEffect, useState, type CSSProperties, type ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { PresenceDot, UnreadCount } from '../agents/marks.tsx';
 import { groupAgents } from '../agents/roster.ts';
@@ -30,8 +30,7 @@ export function TerminalsView(): ReactNode {
             const tabs = groupAgents(agents)
               .flatMap(([, members]) => members)
               .filter((agent) => open.has(agent.instance_id));
-            const watched = tabs.find((agent) => agent.instance_id === watchedId) ?? tabs[0];
-            return watched ? <Panes tabs={tabs} watched={watched} /> : <Welcome />;
+            return isFilled(tabs) ? <Panes tabs={tabs} /> : <Welcome />;
           }}
         </Loaded>
       )}
@@ -39,17 +38,31 @@ export function TerminalsView(): ReactNode {
   );
 }
 
-function Panes({ tabs, watched }: { tabs: AgentSummary[]; watched: AgentSummary }): ReactNode {
+type OpenTabs = [AgentSummary, ...AgentSummary[]];
+
+function isFilled(tabs: AgentSummary[]): tabs is OpenTabs {
+  return tabs.length > 0;
+}
+
+/** Until the user picks a tab, the one on show stays, or a new agent could take its place mid-sentence. */
+function useWatched(tabs: OpenTabs): AgentSummary {
+  const pickedId = useNavigation((navigation) => navigation.watched);
+  const [shownId, setShownId] = useState(pickedId);
+  const withId = (id: number | null): AgentSummary | undefined => tabs.find((tab) => tab.instance_id === id);
+  const watched = withId(pickedId) ?? withId(shownId) ?? tabs[0];
+  if (watched.instance_id !== shownId) setShownId(watched.instance_id);
+  useEffect(() => {
+    if (pickedId === null) navigate({ chosen: shownId });
+  }, [pickedId, shownId]);
+  return watched;
+}
+
+function Panes({ tabs }: { tabs: OpenTabs }): ReactNode {
+  const watched = useWatched(tabs);
   const sideBySide = useNavigation((navigation) => navigation.sideBySide);
-  const pinned = useNavigation((navigation) => navigation.watched !== null);
   const first = Math.floor(tabs.indexOf(watched) / panesAtOnce) * panesAtOnce;
   const shown = sideBySide ? tabs.slice(first, first + panesAtOnce) : [watched];
-  const watchedId = watched.instance_id;
-  const value = String(watchedId);
-  // Pins a terminal that shows by default, or an agent started elsewhere could take its place mid-sentence.
-  useEffect(() => {
-    if (!pinned) navigate(({ chosen }) => ({ watched: watchedId, chosen: chosen ?? watchedId }));
-  }, [pinned, watchedId]);
+  const value = String(watched.instance_id);
   return (
     <Tabs.Root className="fill" value={value} onValueChange={(id) => chooseAgent(Number(id))}>
       <div className="bar terminal-bar">
