@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { languages, sentences } from '#shared/sentences.ts';
 import { pasted, startAgent, type Agent } from './rig/agent.ts';
 import type { Cli } from './rig/clis.ts';
@@ -13,17 +13,24 @@ const hookNote = 'Mail is waiting in your sconsole inbox';
 /** In ms: longer than a whole ring takes, so that a doorbell that was going to write has done so. */
 const watchTime = 2500;
 
+/** In ms. OpenCode's first start has taken 55 s on a loaded machine. */
+const startTime = 150_000;
+
 /** What must hold for every CLI. One process serves all the cases, as starting it costs more than any of them. */
 export function cliCases(cli: Cli) {
   let host: Host;
   let agent: Agent;
+  let hasFailed = false;
 
   beforeAll(async () => {
     host = await startHost();
     agent = await startAgent(host, cli, 'worker');
   });
+  beforeEach(({ skip }) => skip(hasFailed, 'an earlier failure left the agent in an unknown state'));
   afterEach(async ({ task }) => {
-    if (task.result?.state === 'fail') console.error(await agent.report());
+    if (task.result?.state !== 'fail') return;
+    hasFailed = true;
+    console.error(await agent.report());
   });
   afterAll(async () => {
     await agent.stop();
@@ -55,7 +62,7 @@ export function cliCases(cli: Cli) {
   test('is rung when idle, and reads its mail unasked', async () => {
     const mail = await host.mail('worker', 'The zebra service has moved');
 
-    await expect.poll(mail.status).toBe('handled');
+    await expect.poll(mail.status, { timeout: startTime }).toBe('handled');
     expect(agent.turns.at(-1)!.results[0]).toContain('The zebra service has moved');
     expect(agent.input()).toContain(pasted(sentences.en.mail));
     expect(agent.input()).not.toContain('zebra');
