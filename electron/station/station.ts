@@ -10,6 +10,7 @@ import { Launcher } from './launch/launcher.ts';
 import type { AgentIdentity, LaunchSpec } from './launch/prepare.ts';
 import { Memos } from './memos.ts';
 import { openStationDatabase } from './station-database.ts';
+import { colorsOf } from './terminal/colors.ts';
 import { Terminal, type TerminalOptions } from './terminal/terminal.ts';
 
 export interface StationOptions {
@@ -99,9 +100,12 @@ export class Station extends EventEmitter<StationEvents> {
     this.switches.setAgent(agentId, true);
   }
 
-  /** Lets each doorbell act on a changed switch or setting. */
+  /** Lets each terminal and its doorbell act on a changed switch or setting. */
   reconsider(): void {
-    for (const { bell } of this.terminals()) bell.tick();
+    for (const { bell, terminal } of this.terminals()) {
+      terminal.mirror.setColors(colorsOf(this.#settings().theme));
+      bell.reconsider();
+    }
     this.emit('changed');
   }
 
@@ -133,6 +137,7 @@ export class Station extends EventEmitter<StationEvents> {
       size,
       scrollback: this.#settings()['terminal.scrollback'],
     });
+    terminal.mirror.setColors(colorsOf(this.#settings().theme));
     const started = new AgentTerminal({
       agentId,
       launch,

@@ -150,6 +150,16 @@ describe('doctor', () => {
     expect(about('opencode').detail).toBe('Not installed.');
   });
 
+  test('a login shell that fails is named, with how it ended', async () => {
+    const { env } = scratchMachine();
+    writeFileSync(env.SHELL, '#!/bin/sh\nexit 7\n');
+    const { findings } = await runJson(['doctor'], { env });
+    expect(findings.find(({ check }: any) => check === 'PATH')).toMatchObject({
+      status: 'note',
+      detail: expect.stringContaining('ended with code 7'),
+    });
+  });
+
   test('an open data folder, bad settings and a bad profile are faults, each with a fix', async () => {
     const { env, home } = scratchMachine();
     chmodSync(home, 0o755);

@@ -102,6 +102,15 @@ it("finds a CLI, and its node, that are on PATH only through the shell's rc file
   expect((await screenOf(host, 'found')).text).not.toContain('noisy');
 });
 
+it('a CLI that is missing because the login shell failed says so', async () => {
+  await host.stop();
+  const scratch = scratchFolder();
+  writeFileSync(join(scratch, '.bashrc'), 'exit 7\n');
+  host = await serveHost({ scratch, env: { SHELL: '/bin/bash' } });
+  const start = host.call('POST /api/terminals', { name: 'lost', profile: 'shell', command: ['my-cli'] });
+  expect((await refusal(start)).message).toContain('/bin/bash, ended with code 7');
+});
+
 it('a start that cannot work says why', async () => {
   const cause = async (more: object) =>
     (await refusal(host.call('POST /api/terminals', { name: 'a', profile: 'shell', ...more }))).message;

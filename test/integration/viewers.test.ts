@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { screenOf, startScript, untilText } from '../rig/observe.ts';
+import { screenOf, startScript, type, untilText } from '../rig/observe.ts';
 import { serveHost, type ServedHost } from '../rig/served-host.ts';
 import { openViewer } from '../rig/viewer.ts';
 
@@ -17,6 +17,16 @@ it('a late viewer gets the screen and the scrollback, then types and resizes', a
   await expect.poll(() => viewer.screen.text()).toContain('got 안녕 at 17 61');
   expect(viewer.screen.text()).toBe((await screenOf(host, 'late')).text);
   viewer.close();
+});
+
+it('a program that asks for the background is told of the chosen theme, also after a change', async () => {
+  const ask = `printf '\\033]11;?\\007'; head -c 25 | tr -d '\\033'`;
+  await host.call('PUT /api/settings/:key', { key: 'theme', value: 'light' });
+  await startScript(host, 'asks', `stty raw -echo; ${ask}; head -c 1; ${ask}; sleep 600`);
+  await untilText(host, 'asks', 'rgb:ffff/ffff/ffff');
+  await host.call('PUT /api/settings/:key', { key: 'theme', value: 'dark' });
+  await type(host, 'asks', 'x');
+  await untilText(host, 'asks', 'rgb:1010/1212/1616');
 });
 
 it('a stalled viewer neither stalls the agent nor is sent everything, and catches up by a snapshot', async () => {

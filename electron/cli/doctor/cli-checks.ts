@@ -3,7 +3,12 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { dataFolder } from '../../host/data-folder.ts';
 import { findProgram } from '../../station/adapters/find-program.ts';
-import { loginEnvironment, loginShell, type Environment } from '../../station/launch/login-environment.ts';
+import {
+  loginEnvironment,
+  loginShell,
+  type Environment,
+  type Login,
+} from '../../station/launch/login-environment.ts';
 import { loadProfiles } from '../../station/profiles/load.ts';
 import type { Profile } from '../../station/profiles/profile.ts';
 import type { Finding } from './finding.ts';
@@ -12,7 +17,8 @@ import type { Finding } from './finding.ts';
 const versionTimeout = 15_000;
 
 export async function checkAgentClis(): Promise<Finding[]> {
-  const env = await loginEnvironment();
+  const login = await loginEnvironment();
+  const { env } = login;
   const { profiles, problems } = loadProfiles(join(dataFolder(), 'profiles'));
   const withProgram = [...profiles.values()].filter(
     ({ id, command }) => id !== 'practice' && command.length > 0,
@@ -23,15 +29,19 @@ export async function checkAgentClis(): Promise<Finding[]> {
     detail,
     fix: 'Correct the file, or remove it.',
   }));
-  return [checkPath(env), ...(await Promise.all(withProgram.map((one) => checkCli(one, env)))), ...badFiles];
+  return [
+    checkPath(login),
+    ...(await Promise.all(withProgram.map((one) => checkCli(one, env)))),
+    ...badFiles,
+  ];
 }
 
-function checkPath(env: Environment): Finding {
+function checkPath({ env, problem }: Login): Finding {
   const check = 'PATH';
   const shell = loginShell(env);
-  if (!findProgram(shell, env, homedir())) {
-    const detail = `The login shell, ${shell}, cannot be run, so what its rc files add to PATH is missing.`;
-    return { check, status: 'note', detail, fix: 'Set SHELL to your shell.' };
+  if (problem) {
+    const fix = `Set SHELL to your shell, see that \`${shell} -l -i -c true\` ends at once, then restart the host.`;
+    return { check, status: 'note', detail: problem, fix };
   }
   const folders = env.PATH?.split(delimiter).length ?? 0;
   const detail = `${folders} folders, from this shell and from ${shell} as a login shell`;

@@ -7,7 +7,7 @@ export type Alarm = AttentionItem['kind'];
 /** In ms. An agent that is starting shows an unknown screen for a few seconds, and that is no fault. */
 const unknownWithMail = 15_000;
 
-export interface AlarmFacts {
+interface AlarmFacts {
   state: ScreenState;
   stateSince: number;
   /** Since when a ring has been owed. */
@@ -18,8 +18,26 @@ export interface AlarmFacts {
   patience: number;
 }
 
+/** One bell's alarms. */
+export class Alarms {
+  /** Each with the wall time at which it began. */
+  sounding = new Map<Alarm, number>();
+  /** When another would sound, if nothing changed. */
+  nextAt = Infinity;
+
+  /** Returns whether any began or ended. */
+  update(facts: AlarmFacts, now: number, wall: number): boolean {
+    const times = [...alarmTimes(facts)];
+    const due = times.filter(([, from]) => from <= now).map(([alarm]) => alarm);
+    const before = this.sounding;
+    this.sounding = new Map(due.map((alarm) => [alarm, before.get(alarm) ?? wall]));
+    this.nextAt = Math.min(...times.map(([, from]) => from).filter((from) => from > now));
+    return due.length !== before.size || due.some((alarm) => !before.has(alarm));
+  }
+}
+
 /** Each alarm that the present state leads to, with the time from which it sounds. */
-export function alarmTimes(facts: AlarmFacts): Map<Alarm, number> {
+function alarmTimes(facts: AlarmFacts): Map<Alarm, number> {
   const { state, stateSince, dueSince, schedule, patience } = facts;
   const times = new Map<Alarm, number>();
   if (state === 'dialog') times.set('menu', -Infinity);

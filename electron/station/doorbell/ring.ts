@@ -129,6 +129,8 @@ export class Ring {
       this.#phase = { name: verdict.state === 'dialog' ? 'abandoned' : 'over' };
       this.#port.confirmed();
     } else if (now < at + turnBeginsWithin) return at + turnBeginsWithin;
+    // A half-drawn screen is no evidence that Enter was ignored.
+    else if (!verdict && now < at + 2 * turnBeginsWithin) return at + 2 * turnBeginsWithin;
     else if (
       verdict &&
       boxHolds(verdict, this.#sentence) &&

@@ -68,6 +68,10 @@ export class Launcher {
     if (this.#context) return this.#context;
     const sconsole = installAgentCommand(join(this.#home, 'bin'), this.#dist);
     const paths = { dist: this.#dist, sconsole, agentsFolder: join(this.#home, 'agents') };
-    return (this.#context = loginEnvironment().then((login) => ({ ...paths, login })));
+    return (this.#context = loginEnvironment().then(({ env, problem }) => ({
+      ...paths,
+      login: env,
+      loginProblem: problem,
+    })));
   }
 }

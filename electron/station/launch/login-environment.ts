@@ -2,8 +2,16 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { delimiter } from 'node:path';
+import { codeOf } from '#shared/errors.ts';
+import { sendSignal } from '../terminal/end-processes.ts';
 
 export type Environment = Record<string, string>;
+
+export interface Login {
+  env: Environment;
+  /** Why the shell gave no answer, as a sentence. `env` is then the host's own. */
+  problem?: string;
+}
 
 /** In ms. Long enough for a heavy rc file; one that waits for input must not block every launch. */
 const shellTimeout = 10_000;
@@ -17,19 +25,21 @@ export function loginShell(env: NodeJS.ProcessEnv): string {
  * The environment that a new terminal window would have: an app started from the desktop lacks what the
  * shell's rc files add. It can hold secrets, so it is never logged.
  */
-export async function loginEnvironment(env: NodeJS.ProcessEnv = process.env): Promise<Environment> {
+export async function loginEnvironment(env: NodeJS.ProcessEnv = process.env): Promise<Login> {
   const own = Object.fromEntries(
     Object.entries(env).filter(([, value]) => value !== undefined),
   ) as Environment;
-  if (process.platform === 'win32') return own;
-  const login = await askShell(own);
+  if (process.platform === 'win32') return { env: own };
+  const { env: login, problem } = await askShell(own);
+  if (problem) return { env: own, problem };
   // A login shell may reset PATH. What only the host had, such as an activated environment, comes first.
   const loginPath = login.PATH?.split(delimiter) ?? [];
   const ownOnly = own.PATH?.split(delimiter).filter((folder) => !loginPath.includes(folder)) ?? [];
-  return { ...own, ...login, PATH: [...new Set([...ownOnly, ...loginPath])].filter(Boolean).join(delimiter) };
+  const PATH = [...new Set([...ownOnly, ...loginPath])].filter(Boolean).join(delimiter);
+  return { env: { ...own, ...login, PATH } };
 }
 
-function askShell(env: Environment): Promise<Environment> {
+function askShell(env: Environment): Promise<Login> {
   // The marks set the answer apart from whatever the rc files print.
   const mark = randomUUID();
   const print = `/bin/sh -c 'printf ${mark}; /usr/bin/env -0; printf ${mark}'`;
@@ -44,21 +54,30 @@ function askShell(env: Environment): Promise<Environment> {
       detached: true,
     });
     let output = '';
-    const finish = (): void => {
+    const finish = (login: Login): void => {
       clearTimeout(timer);
       child.stdout.destroy();
-      const [, listing = '', end] = output.split(mark);
-      resolve(end === undefined ? {} : parseListing(listing));
+      resolve(login);
     };
+    const fail = (cause: string): void =>
+      finish({
+        env: {},
+        problem: `The login shell, ${shell}, ${cause}, so what its rc files add to PATH is missing.`,
+      });
     const timer = setTimeout(() => {
-      child.kill('SIGKILL');
-      finish();
+      // The whole group, since what hangs is a program that an rc file runs.
+      if (child.pid) sendSignal(-child.pid, 'SIGKILL');
+      fail(`did not finish starting within ${shellTimeout / 1000} s`);
     }, shellTimeout);
     child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
       output += chunk;
-      if (output.split(mark).length > 2) finish();
+      const [, listing = '', end] = output.split(mark);
+      if (end !== undefined) finish({ env: parseListing(listing) });
     });
-    child.on('error', finish).on('close', finish);
+    child.on('error', (error) => fail(`cannot be run (${codeOf(error)})`));
+    child.on('close', (code, signal) =>
+      fail(`ended with ${signal ?? `code ${code}`} before it ran a command`),
+    );
   });
 }
 

@@ -30,6 +30,7 @@ export interface AgentIdentity {
 
 export interface LaunchContext {
   login: Environment;
+  loginProblem?: string | undefined;
   dist: string;
   /** The agents' `sconsole`. */
   sconsole: string;
@@ -70,10 +71,10 @@ export function checkLaunch(spec: LaunchSpec, profile: Profile, context: LaunchC
   };
   env.PATH = [dirname(context.sconsole), env.PATH].filter(Boolean).join(delimiter);
   if (!findProgram(program, env, cwd)) {
-    const where = /[\\/]/.test(program) ? 'is not an executable file' : "is not on your login shell's PATH";
-    throw new SconsoleError('launch_failed', `"${program}" ${where}.`, {
-      remedy: 'Install it, or give its full path.',
-    });
+    const byPath = /[\\/]/.test(program);
+    const where = byPath ? 'is not an executable file.' : "is not on your login shell's PATH.";
+    const cause = [`"${program}"`, where, !byPath && context.loginProblem].filter(Boolean).join(' ');
+    throw new SconsoleError('launch_failed', cause, { remedy: 'Install it, or give its full path.' });
   }
   return { profile, cwd, command, env };
 }

@@ -38,7 +38,7 @@ export async function endProcesses(processes: ProcessEntry[]): Promise<void> {
   }
 }
 
-function sendSignal(pid: number, signal: NodeJS.Signals): void {
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {

@@ -26,9 +26,19 @@ describe('a ring', () => {
   it('enters one sentence when two rings are triggered at once', () => {
     agent.arrive();
     agent.arrive();
-    agent.bell.tick();
+    agent.bell.reconsider();
     agent.run(minute);
     expect(agent.submitted).toEqual([sentence]);
+  });
+
+  it('writes only from its timer, since at other moments output may be waiting unread', () => {
+    agent.arrive();
+    agent.bell.situation();
+    expect(agent.written).toEqual([]);
+    agent.run(50);
+    agent.clock.stall(1000);
+    agent.bell.situation();
+    expect(agent.written).toEqual([paste(sentence)]);
   });
 
   it('comes once for twenty messages that arrived during a turn', () => {
@@ -196,6 +206,7 @@ describe('the bell holds', () => {
     agent.bell.key('\x1b[I');
     agent.run(20);
     agent.arrive();
+    agent.run(1);
     expect(agent.written).toEqual(['\x1b[I', paste(sentence)]);
   });
 
@@ -205,7 +216,7 @@ describe('the bell holds', () => {
     agent.run(hour);
     expect([agent.written, agent.alarms, agent.holds]).toEqual([[], [], ['machine-off']]);
     agent.policy.switchedOff = undefined;
-    agent.bell.tick();
+    agent.bell.reconsider();
     agent.run(1000);
     expect(agent.written).toEqual(oneRing);
   });
@@ -273,6 +284,15 @@ describe('an Enter that starts no turn', () => {
     agent.run(5 * hour);
     expect(agent.written).toEqual([...oneRing, '\r']);
     expect(agent.alarms).toEqual(['ring-failed']);
+  });
+
+  it('is not assumed of a screen that is half drawn', () => {
+    agent.arrive();
+    agent.runUntilWrites(2);
+    agent.paintDelay = 4500;
+    agent.handlesMail = false;
+    agent.run(minute);
+    expect(agent.rings).toEqual(['new-mail: confirmed']);
   });
 
   it('is not repeated when it added a newline', () => {

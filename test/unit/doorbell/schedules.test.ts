@@ -9,6 +9,11 @@ const allowed = new Set(['\r', ...fixed.map(paste), ...fixed.map(removal)]);
 /** Humans type digits here, which no sentence holds, so every byte's writer is known. */
 const isHumans = (data: string) => /^\d+$/.test(data);
 
+function setSwitch(agent: Simulation, off: 'machine-off' | undefined) {
+  agent.policy.switchedOff = off;
+  agent.bell.reconsider();
+}
+
 const actions = {
   mail: (agent: Simulation) => agent.arrive(),
   pendingMail: (agent: Simulation) => agent.arrive(true),
@@ -29,6 +34,9 @@ const actions = {
   judgeCrashes: (agent: Simulation) => void (agent.failNext = 'look'),
   logCrashes: (agent: Simulation) => void (agent.failNext = 'log'),
   sleep: (agent: Simulation) => agent.clock.sleep(60_000),
+  swallowEnter: (agent: Simulation) => void (agent.enterKey = 'swallowed'),
+  switchOff: (agent: Simulation) => setSwitch(agent, 'machine-off'),
+  switchOn: (agent: Simulation) => setSwitch(agent, undefined),
   key: () => {},
 };
 type Action = keyof typeof actions;
@@ -42,6 +50,7 @@ const step = fc.record({
     'calm',
     'key',
     'key',
+    'switchOn',
   ),
   // A ring takes some 200 ms, so short waits land inside each of its steps.
   wait: fc.oneof(fc.nat(30), fc.nat(260), fc.nat(260), fc.nat(2500)),
@@ -53,7 +62,7 @@ const schedule = fc.record({
 });
 
 it('keeps its promises under 20,000 interleavings', { timeout: 180_000 }, async () => {
-  const seen = { enters: 0, removals: 0, heldKeys: 0, crashes: 0 };
+  const seen = { enters: 0, secondEnters: 0, removals: 0, heldKeys: 0, crashes: 0 };
 
   const keepsPromises = fc.property(schedule, ({ readDelay, paintDelay, steps }) => {
     const agent = Object.assign(new Simulation(), { readDelay, paintDelay });
@@ -79,6 +88,9 @@ it('keeps its promises under 20,000 interleavings', { timeout: 180_000 }, async 
       demand(agent.unreadInput.length === 0, 'it never writes behind input that has yet to show');
       if (data === '\r') {
         seen.enters++;
+        if (agent.written.at(-1) === '\r') seen.secondEnters++;
+        demand(agent.written.slice(-2).join('') !== '\r\r', 'Enter is tried twice at most');
+        demand(!agent.policy.switchedOff, 'it submits nothing while switched off');
         demand(fixed.includes(agent.box) && !agent.menu && !agent.working, 'Enter sends just the sentence');
       } else if (data.startsWith('\x7f')) {
         seen.removals++;
@@ -98,13 +110,15 @@ it('keeps its promises under 20,000 interleavings', { timeout: 180_000 }, async 
       agent.bell.key(typed.at(-1)!.key);
     }
 
-    // Things calm down. Only a box that holds keys of the human's is theirs to clear.
+    // Things calm down. The human clears only keys of their own, or a sentence that Enter did not send.
     agent.run(1000);
     agent.failNext = undefined;
+    agent.enterKey = 'submits';
     actions.startAgain(agent);
     agent.set({ menu: undefined, working: false });
     agent.run(10_000);
-    if (/\d/.test(agent.box)) agent.set({ box: '' });
+    actions.switchOn(agent);
+    if (/\d/.test(agent.box) || agent.holds.includes('enter-ignored')) agent.set({ box: '' });
     agent.arrive();
     agent.run(10 * 60_000);
 

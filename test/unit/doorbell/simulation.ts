@@ -80,7 +80,6 @@ export class Simulation {
       changed: () => {},
       crashed: (error) => this.crashes.push(error),
     });
-    this.bell.tick();
   }
 
   get written() {

@@ -19,10 +19,15 @@ export class VirtualClock implements Clock {
     for (let turns = 0; this.#timers[0] && this.#timers[0].at <= end; turns++) {
       if (turns > 1_000_000) throw new Error('Timers keep firing with no time passing.');
       const timer = this.#timers.shift()!;
-      this.#now = timer.at;
+      this.#now = Math.max(this.#now, timer.at);
       timer.action();
     }
     this.#now = end;
+  }
+
+  /** Time passes while no timer gets its turn. */
+  stall(ms: number) {
+    this.#now += ms;
   }
 
   /** As in a suspend: the wall clock runs on and the monotonic one does not. */

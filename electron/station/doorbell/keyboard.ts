@@ -1,0 +1,30 @@
+/** In ms. A pause between words is shorter than this, and so is the wait for a submitted prompt to show as work. */
+const typingLasts = 1500;
+
+const focusAndMouseReports = /^(?:\x1b\[[IO]|\x1b\[<\d+;\d+;\d+[Mm])+$/;
+
+/** A viewer also sends what nobody typed. */
+export function isTyped(input: string): boolean {
+  return !focusAndMouseReports.test(input);
+}
+
+/** Whether a human is typing in a terminal, through any of its viewers. */
+export class Keyboard {
+  /** When the last key stops counting as typing. */
+  quietAt = -Infinity;
+  readonly #composing = new Set<unknown>();
+
+  pressed(now: number): void {
+    this.quietAt = now + typingLasts;
+  }
+
+  /** Returns whether that counts as a key. A viewer that merely closes does not. */
+  compose(viewer: unknown, active: boolean): boolean {
+    if (active) this.#composing.add(viewer);
+    return active || this.#composing.delete(viewer);
+  }
+
+  inUse(now: number): boolean {
+    return this.#composing.size > 0 || now < this.quietAt;
+  }
+}
