@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { sentences } from '#shared/sentences.ts';
@@ -154,6 +154,15 @@ it('rings an agent that a shell wrapper started', async () => {
     profile: 'practice',
     command: ['bash', '-c', `${practice}; exec bash`],
   });
+  await send('api');
+  await untilRead('api');
+});
+
+it('rings an agent under another name that an interactive shell started', async () => {
+  const renamed = join(host.scratch, 'helper.cjs');
+  symlinkSync(join(dist, 'practice.cjs'), renamed);
+  const command = ['bash', '-ic', `'${process.execPath}' '${renamed}'; exec bash`];
+  await host.call('POST /api/terminals', { name: 'api', profile: 'practice', command });
   await send('api');
   await untilRead('api');
 });

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { listProcesses } from '../../electron/station/terminal/process-table.ts';
-import { attentionOf, isAlive, refusal, screenOf, startScript, untilText } from '../rig/observe.ts';
+import { attentionOf, isAlive, refusal, screenOf, startScript, type, untilText } from '../rig/observe.ts';
 import { scratchFolder, serveHost, type ServedHost } from '../rig/served-host.ts';
 
 const onLinux = existsSync('/proc/self');
@@ -56,6 +56,20 @@ it.runIf(onLinux)(
     await stop('parent');
     expect([isAlive(grandchild), isAlive(neighbour)]).toEqual([false, true]);
     expect((await screenOf(host, 'parent')).exit).toMatchObject({ stopped: true });
+  },
+);
+
+it.runIf(onLinux)(
+  'input that a program is not reading waits with few retries, and arrives whole',
+  async () => {
+    const writes = () =>
+      Number(/syscw: (\d+)/.exec(readFileSync(`/proc/${host.process.pid}/io`, 'utf8'))![1]);
+    await startScript(host, 'deaf', 'stty raw -echo; echo ready; sleep 2; head -c 180000 | wc -c; sleep 600');
+    await untilText(host, 'deaf', 'ready');
+    const before = writes();
+    for (let n = 0; n < 3; n++) await type(host, 'deaf', 'x'.repeat(60_000));
+    await untilText(host, 'deaf', '180000');
+    expect(writes() - before).toBeLessThan(2000);
   },
 );
 

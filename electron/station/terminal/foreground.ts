@@ -23,6 +23,7 @@ export class ForegroundCheck {
   readonly #rootPid: number;
   readonly #pattern: RegExp;
   #agent: ProcessEntry | undefined;
+  #checkedBefore = false;
 
   constructor(rootPid: number, pattern: RegExp) {
     this.#rootPid = rootPid;
@@ -49,7 +50,11 @@ export class ForegroundCheck {
       [entry.name, ...words, ...words.map((word) => basename(word))].some((word) => this.#pattern.test(word)),
     );
     // An agent under another name is the program that the owner launched, but never whatever runs after it.
-    const launched = this.#agent ? undefined : programs.find(({ entry }) => entry.group === this.#rootPid);
+    // An interactive shell gives each program its own group: there it is what ran when the interface appeared.
+    const launched = programs.find(
+      ({ entry }) => !this.#checkedBefore || (!this.#agent && entry.group === this.#rootPid),
+    );
+    this.#checkedBefore = true;
     const agent = named ?? launched;
     if (!agent) return 'other';
     this.#agent = agent.entry;

@@ -4,6 +4,7 @@ import { spawn, type IPty } from 'node-pty';
 import type { Exit, TerminalSize } from '#shared/contracts/terminals.ts';
 import { Mirror } from '../screen/mirror.ts';
 import { endProcesses, terminalProcesses } from './end-processes.ts';
+import { PtyInput } from './pty-input.ts';
 
 export interface TerminalOptions {
   program: string;
@@ -44,7 +45,10 @@ export class Terminal extends EventEmitter<TerminalEvents> {
     this.setMaxListeners(0);
     this.#pty = spawn(program, args, { ...size, cwd, env, name: env.TERM });
     this.pid = this.#pty.pid;
-    this.mirror = new Mirror({ ...size, scrollback, answer: (data) => this.write(data) });
+    const input = new PtyInput(this.#pty);
+    // A program that keeps asking and never reads must not fill the host's memory with answers.
+    const answer = (data: string): void => (input.backedUp ? undefined : this.write(data));
+    this.mirror = new Mirror({ ...size, scrollback, answer });
     this.#pty.onData((data) => this.#receive(data));
     this.ended = new Promise((resolve) => {
       this.#pty.onExit(({ exitCode, signal }) => resolve(this.#exited(exitCode, signal)));
