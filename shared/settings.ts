@@ -17,6 +17,9 @@ export const settingsSchema = z.object({
     .describe('Largest message body, in bytes of UTF-8.'),
   'limits.sendsPerMinute': count.default(60).describe('Messages that one agent may send in a minute.'),
   'limits.terminals': count.default(64).describe('Terminals that may run at once.'),
+  'limits.relayedPerMinute': count
+    .default(6000)
+    .describe('On a team hub: messages and state reports that one machine may relay in a minute.'),
   'terminal.scrollback': count.max(100_000).default(5000).describe('Lines that a new terminal keeps.'),
   'doorbell.enabled': z.boolean().default(true).describe('Whether any agent on this machine is rung.'),
   'doorbell.language': z.enum(languages).default('en').describe('Language of the fixed sentences.'),

@@ -1,13 +1,56 @@
 import type { AttentionItem } from '#shared/contracts/host.ts';
+import type { Digest } from '#shared/contracts/parcels.ts';
+import { awaitedMail, listRequests, pendingRequests } from '../hub/approvals/requests.ts';
 import type { Party } from '../hub/identity/party.ts';
 import { waitingForDispatch } from '../hub/mail/bells.ts';
 import { countUnread } from '../hub/mail/inbox.ts';
+import type { MailRow } from '../hub/mail/messages.ts';
+import { requestItemId } from './own-machines.ts';
 import type { Parts } from './parts.ts';
 
-/** All that needs the human, oldest first. */
+/** In ms. The sender's human is told that another owner has been asked, but has nothing to do about it. */
+const awaitedShownFor = 600_000;
+const mostInDigest = 200;
+
+/** All that needs the human, on any of their machines, oldest first. */
 export async function listAttention(parts: Parts): Promise<AttentionItem[]> {
-  const items = [...terminalItems(parts), ...(await mailItems(parts))];
+  const elsewhere = parts.ownMachines.digests().flatMap(({ attention }) => attention);
+  const items = [...(await localItems(parts)), ...elsewhere];
   return items.sort((a, b) => a.since.localeCompare(b.since));
+}
+
+export async function localDigest(parts: Parts): Promise<Digest> {
+  return { attention: (await localItems(parts)).slice(0, mostInDigest), ...(await listRequests(parts.hub)) };
+}
+
+async function localItems(parts: Parts): Promise<AttentionItem[]> {
+  const trouble = parts.team.troubleSince();
+  const link = trouble === undefined ? [] : [item('team-link', parts.hub.directory.human, trouble)];
+  return [...(await approvalItems(parts)), ...terminalItems(parts), ...(await mailItems(parts)), ...link];
+}
+
+async function approvalItems({ hub }: Parts): Promise<AttentionItem[]> {
+  const about = (
+    kind: AttentionItem['kind'],
+    row: MailRow,
+    agentId: number,
+    peerId: number,
+  ): AttentionItem => ({
+    ...item(kind, hub.directory.get(agentId), row.arrived_at),
+    id:
+      kind === 'approval-awaited' ? `awaited:${row.id}` : requestItemId({ id: row.id, to: row.recipient_id }),
+    peer: hub.directory.get(peerId).address,
+  });
+  const requests = (await pendingRequests(hub)).rows.map((row) =>
+    row.kind === 'question'
+      ? about('question', row, row.sender_id, row.recipient_id)
+      : about('approval', row, row.recipient_id, row.sender_id),
+  );
+  const awaited = (await awaitedMail(hub)).filter((row) => row.arrived_at > Date.now() - awaitedShownFor);
+  return [
+    ...requests,
+    ...awaited.map((row) => about('approval-awaited', row, row.sender_id, row.recipient_id)),
+  ];
 }
 
 function terminalItems({ station, hub }: Parts): AttentionItem[] {

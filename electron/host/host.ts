@@ -10,7 +10,9 @@ import { openHub } from '../hub/open-hub.ts';
 import { checkStationDatabase } from '../station/station-database.ts';
 import { Station, stationDatabasePath } from '../station/station.ts';
 import { writeFileAtomically } from '../storage/atomic-file.ts';
+import { Team } from '../team/team.ts';
 import { Access } from './access.ts';
+import { localDigest } from './attention.ts';
 import { Changes } from './changes.ts';
 import type { Connection } from './client.ts';
 import { hostRecordPath, type HostRecord } from './data-folder.ts';
@@ -18,12 +20,16 @@ import { feedDoorbells } from './doorbell-feed.ts';
 import { createServer } from './http/server.ts';
 import { lockDataFolder } from './lock.ts';
 import { openLog } from './logger.ts';
+import { OwnMachines } from './own-machines.ts';
 import type { Parts } from './parts.ts';
 import { Presences } from './presences.ts';
 import { agentHandlers } from './routes/agents.ts';
+import { approvalHandlers } from './routes/approvals.ts';
 import { doorbellHandlers } from './routes/doorbell.ts';
 import { hostHandlers } from './routes/host.ts';
 import { mailHandlers } from './routes/mail.ts';
+import { remoteConsoleHandlers } from './routes/remote-console.ts';
+import { teamHandlers } from './routes/team.ts';
 import { terminalHandlers } from './routes/terminals.ts';
 import { SettingsFile } from './settings-file.ts';
 import { version } from './version.ts';
@@ -82,14 +88,25 @@ async function assemble(
   onClose(() => station.shutDown());
 
   const changes = new Changes();
-  hub.events.on('directory', () => changes.announce('agents', 'doorbell', 'attention', 'mail'));
+  hub.events.on('directory', () => changes.announce('agents', 'doorbell', 'attention', 'mail', 'approvals'));
   hub.events.on('mail', () => changes.announce('mail', 'agents', 'attention'));
+  hub.events.on('approvals', () => changes.announce('approvals', 'attention'));
   station.on('changed', () => changes.announce('agents', 'terminals', 'doorbell', 'attention'));
   station.on('logged', () => changes.announce('doorbell'));
 
   let url = '';
   const access = new Access(hub);
-  const presences = new Presences(station, () => changes.announce('agents'));
+  const team: Team = new Team({
+    home,
+    hub,
+    logger,
+    presenceOf: (agent) => presences.describe(agent),
+    digest: () => localDigest(parts),
+    changed: () => changes.announce('team', 'agents', 'attention', 'approvals'),
+  });
+  onClose(() => team.close());
+  onClose(changes.subscribe(() => team.localChanged()));
+  const presences = new Presences(station, team, () => changes.announce('agents'));
   const parts: Parts = {
     home,
     url: () => url,
@@ -101,6 +118,8 @@ async function assemble(
     access,
     presences,
     changes,
+    team,
+    ownMachines: new OwnMachines(team),
   };
   onClose(feedDoorbells(parts));
 
@@ -110,10 +129,14 @@ async function assemble(
     ...mailHandlers(parts),
     ...terminalHandlers(parts),
     ...doorbellHandlers(parts),
+    ...approvalHandlers(parts),
+    ...teamHandlers(parts),
+    ...remoteConsoleHandlers(parts),
   };
   const server = await createServer(parts, handlers, dist);
   onClose(() => server.close());
   url = await listen(server, wantedPort);
+  await team.start();
 
   const record: HostRecord = { pid: process.pid, url, key: access.ownerKey };
   writeFileAtomically(hostRecordPath(home), JSON.stringify(record));

@@ -2,8 +2,10 @@ import type { Logger } from 'pino';
 import type { Hub } from '../hub/hub.ts';
 import type { Send } from '../hub/mail/send.ts';
 import type { Station } from '../station/station.ts';
+import type { Team } from '../team/team.ts';
 import type { Access } from './access.ts';
 import type { Changes } from './changes.ts';
+import type { OwnMachines } from './own-machines.ts';
 import type { Presences } from './presences.ts';
 import type { SettingsFile } from './settings-file.ts';
 
@@ -20,4 +22,6 @@ export interface Parts {
   access: Access;
   presences: Presences;
   changes: Changes;
+  team: Team;
+  ownMachines: OwnMachines;
 }

@@ -2,6 +2,7 @@ import type { Peer, Presence } from '#shared/contracts/agents.ts';
 import { doorbellReasons, type DoorbellReason } from '#shared/doorbell-reasons.ts';
 import type { Party } from '../hub/identity/party.ts';
 import type { Station } from '../station/station.ts';
+import type { Team } from '../team/team.ts';
 
 /** In ms. Longer than a long poll, so that an agent in `sconsole wait` never shows as offline. */
 const externalLasts = 120_000;
@@ -9,11 +10,13 @@ const externalLasts = 120_000;
 /** Joins what the hub knows of an agent with what the station sees of it. */
 export class Presences {
   readonly #station: Station;
+  readonly #team: Team;
   readonly #appeared: () => void;
   readonly #lastHeard = new Map<number, number>();
 
-  constructor(station: Station, appeared: () => void) {
+  constructor(station: Station, team: Team, appeared: () => void) {
     this.#station = station;
+    this.#team = team;
     this.#appeared = appeared;
   }
 
@@ -23,7 +26,7 @@ export class Presences {
     this.#lastHeard.set(agentId, performance.now());
   }
 
-  stateOf(agent: Party): Presence {
+  #stateOf(agent: Party): Presence {
     return this.#station.find(agent.id)?.presence ?? (this.#heardLately(agent.id) ? 'external' : 'offline');
   }
 
@@ -37,6 +40,7 @@ export class Presences {
 
   /** What a sender should know of its recipient's doorbell. */
   reach(recipient: Party): { ringable: boolean; note?: string } {
+    if (!recipient.machine.local) return this.#reachElsewhere(recipient);
     if (recipient.kind !== 'agent')
       return { ringable: false, note: `${recipient.address} reads mail in the console.` };
     const reason = this.unringable(recipient);
@@ -54,13 +58,24 @@ export class Presences {
       address: agent.address,
       model_name: agent.modelName,
       registered_at: new Date(agent.registeredAt).toISOString(),
-      state: this.stateOf(agent),
+      ...(agent.machine.local
+        ? { state: this.#stateOf(agent), ringable: !this.unringable(agent) }
+        : this.#team.presenceOf(agent)),
       project: agent.project,
       owner: agent.machine.owner.name,
       machine: agent.machine.name,
       coordinator: agent.machine.coordinatorId === agent.id,
-      ringable: this.unringable(agent) === undefined,
     };
+  }
+
+  #reachElsewhere(recipient: Party): { ringable: boolean; note?: string } {
+    const { ringable } = this.#team.presenceOf(recipient);
+    const unrung =
+      !ringable &&
+      recipient.kind === 'agent' &&
+      'It cannot be rung now, so the mail waits until it checks its inbox.';
+    const note = this.#team.delayFor(recipient) ?? unrung;
+    return note ? { ringable, note } : { ringable };
   }
 
   #heardLately(agentId: number): boolean {

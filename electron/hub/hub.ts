@@ -1,5 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import type { Settings } from '#shared/settings.ts';
+import type { Policies } from './approvals/policies.ts';
 import type { Directory } from './identity/directory.ts';
 import type { Tokens } from './identity/tokens.ts';
 import type { Store } from './storage/store.ts';
@@ -11,6 +12,10 @@ export interface HubEvents {
   mail: [partyIds: number[]];
   /** A human did something for this agent, which shows that its rings are not an unwatched loop. */
   attended: [agentId: number];
+  /** Requests, verdicts or policies changed. */
+  approvals: [];
+  /** Parcels were added to the outbox. */
+  outbox: [];
 }
 
 /** What the hub's use cases work on. They are plain functions that take it as their first argument. */
@@ -18,6 +23,7 @@ export interface Hub {
   store: Store;
   directory: Directory;
   tokens: Tokens;
+  policies: Policies;
   events: EventEmitter<HubEvents>;
   settings(): Settings;
   /** Stamps a delivery. Call it inside a write, so that numbers rise in commit order. */

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Settings } from '#shared/settings.ts';
+import { Policies } from './approvals/policies.ts';
 import type { Hub, HubEvents } from './hub.ts';
 import { Directory } from './identity/directory.ts';
 import { ensureOwner } from './identity/registry.ts';
@@ -31,6 +32,7 @@ export async function openHub({ path, ownerName, settings }: HubOptions): Promis
       store,
       directory: await Directory.load(store.db, () => events.emit('directory')),
       tokens: await Tokens.load(store.db),
+      policies: await Policies.load(store.db),
       events,
       settings,
       nextWake: () => ++wake,

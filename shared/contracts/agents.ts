@@ -90,7 +90,7 @@ export const agentRoutes = {
   },
   'GET /api/agents': {
     summary: 'Every agent, with its unread count',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: nothing,
     output: z.array(agentSummary),
   },

@@ -1,12 +1,24 @@
 import type { z } from 'zod';
 import { agentRoutes } from './agents.ts';
+import { approvalRoutes } from './approvals.ts';
 import { doorbellRoutes } from './doorbell.ts';
 import { hostRoutes } from './host.ts';
 import { mailRoutes } from './mail.ts';
+import { remoteConsoleRoutes } from './remote-console.ts';
+import { teamRoutes } from './team.ts';
 import { terminalRoutes } from './terminals.ts';
 
 /** Every route of a host. Clients import only its type, so that they start without loading zod. */
-export const api = { ...hostRoutes, ...agentRoutes, ...mailRoutes, ...terminalRoutes, ...doorbellRoutes };
+export const api = {
+  ...hostRoutes,
+  ...agentRoutes,
+  ...mailRoutes,
+  ...terminalRoutes,
+  ...doorbellRoutes,
+  ...approvalRoutes,
+  ...teamRoutes,
+  ...remoteConsoleRoutes,
+};
 
 type Api = typeof api;
 export type RouteKey = keyof Api;

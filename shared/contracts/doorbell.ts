@@ -56,7 +56,7 @@ const oneDecision = z.object({ id: z.coerce.number().int() });
 export const doorbellRoutes = {
   'GET /api/doorbell': {
     summary: 'The switches, and each agent’s present reason',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: nothing,
     output: doorbellStatus,
   },
@@ -74,7 +74,7 @@ export const doorbellRoutes = {
   },
   'POST /api/doorbell/resume': {
     summary: 'Resume a bell that the loop guard paused, or all of them',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: z.object({ agent: agentRef.optional() }),
     output: doorbellStatus,
   },
@@ -92,7 +92,7 @@ export const doorbellRoutes = {
   },
   'GET /api/doorbell/log': {
     summary: 'Decisions, latest first',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: z.object({
       agent: agentRef.optional(),
       decision: decision.shape.decision.optional(),

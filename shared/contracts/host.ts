@@ -16,14 +16,30 @@ export const attentionItem = z.object({
     'coordinator-down',
     'unattended-mail',
     'mail-for-you',
+    'approval',
+    'question',
+    'approval-awaited',
+    'team-link',
   ]),
   instance_id: instanceId,
   agent: z.string(),
+  peer: z.string().optional().describe('The address at the other end of an approval'),
+  machine: z.string().optional().describe("Set when it is on another of the owner's machines"),
   since: timestamp,
 });
 
 /** Names what has changed; the console then fetches it again. */
-export const topic = z.enum(['agents', 'terminals', 'mail', 'doorbell', 'attention', 'settings']);
+export const topic = z.enum([
+  'agents',
+  'terminals',
+  'mail',
+  'doorbell',
+  'attention',
+  'settings',
+  'approvals',
+  'team',
+  'remote-console',
+]);
 export const hostEvent = z.object({ type: z.literal('changed'), topics: z.array(topic) });
 
 const self = z.object({
@@ -37,6 +53,7 @@ const self = z.object({
   url: z.string(),
   platform: z.string(),
   version: z.string(),
+  rights: z.array(z.string()).describe('Of the caller'),
 });
 
 export const hostRoutes = {
@@ -64,10 +81,15 @@ export const hostRoutes = {
     input: z.object({ code: z.string().max(200) }),
     output: z.object({ token: z.string() }),
   },
-  'GET /api/self': { summary: 'This machine and its owner', access: ['owner'], input: nothing, output: self },
+  'GET /api/self': {
+    summary: 'This machine and its owner',
+    access: ['owner', 'phone'],
+    input: nothing,
+    output: self,
+  },
   'GET /api/settings': {
     summary: 'Every setting',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: nothing,
     output: settingsSchema,
   },
@@ -82,13 +104,13 @@ export const hostRoutes = {
   },
   'GET /api/attention': {
     summary: 'What needs the human now',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: nothing,
     output: z.array(attentionItem),
   },
   'GET /api/events': {
     summary: 'The one push channel',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: nothing,
     output: hostEvent,
     socket: true,

@@ -15,8 +15,16 @@ export const deliveryState = z.enum(['queued', 'delivered', 'rung', 'seen', 'han
 export const approval = z.enum(['none', 'pending', 'approved', 'rejected']);
 export const partyKind = z.enum(['agent', 'human', 'bot']);
 
-/** `notice`: written by Sconsole itself, such as word that mail could not be delivered. */
-export const messageKind = z.enum(['mail', 'notice']);
+/** A `question` is an agent's `ask`. Sconsole itself writes a `verdict`, and a `notice` such as of a failure. */
+export const messageKind = z.enum(['mail', 'question', 'verdict', 'notice']);
+
+/** Stands outside the body, where no sender can write. */
+export const verdict = z.object({
+  by: z.string().describe('The owner who decided'),
+  at: timestamp,
+  note: z.string().nullable(),
+  by_trust: z.boolean().describe('Given in advance, by the policy `trust`'),
+});
 
 export const message = z.object({
   id: z.string(),
@@ -33,11 +41,16 @@ export const message = z.object({
   kind: messageKind,
   thread: z.string().describe('The id of the first message of its thread'),
   status: deliveryState,
+  verdict: verdict.nullable(),
+  origin_owner: z.string().describe('Whose text it is; forwarding keeps it'),
+  forward_of: z.string().nullable(),
   notice: z.string().describe('How its reader should treat it; written by the host, never by the sender'),
 });
 
 /** Unpaired surrogates have no UTF-8 form, so they could not be stored as sent. */
-const storable = z.string().refine((text) => !/\p{Surrogate}/u.test(text), 'holds an unpaired surrogate');
+export const storable = z
+  .string()
+  .refine((text) => !/\p{Surrogate}/u.test(text), 'holds an unpaired surrogate');
 
 const draft = z.object({
   content: storable.refine((text) => /\S/.test(text), 'must not be empty'),
@@ -46,7 +59,7 @@ const draft = z.object({
   key: z.string().min(1).max(200).optional().describe('The same as the Idempotency-Key header'),
 });
 
-const receipt = z.object({
+export const receipt = z.object({
   id: z.string(),
   status: deliveryState,
   to: instanceId,
@@ -83,14 +96,21 @@ const oneMessage = z.object({ id: messageId });
 export const mailRoutes = {
   'POST /api/messages': {
     summary: 'Send mail; from a console it is marked as the human’s',
-    access: ['send', 'owner'],
+    access: ['send', 'owner', 'phone'],
     input: draft.extend({ to: agentRef, reply_to: messageId.nullish() }),
     output: receipt,
   },
   'POST /api/messages/:id/reply': {
     summary: 'Answer a message; `done` also marks it handled, which takes the read right',
-    access: ['send', 'owner'],
+    access: ['send', 'owner', 'phone'],
     input: draft.extend({ id: messageId, done: z.boolean().optional() }),
+    output: receipt,
+  },
+  'POST /api/messages/:id/forward': {
+    summary:
+      'Pass a message on unchanged; it keeps its origin, and stays pending if it is. Takes the read right too',
+    access: ['send', 'owner'],
+    input: draft.pick({ ring: true, key: true }).extend({ id: messageId, to: agentRef }),
     output: receipt,
   },
   'GET /api/inbox': {
@@ -122,7 +142,7 @@ export const mailRoutes = {
   },
   'POST /api/messages/:id/ack': {
     summary: 'Mark a message handled; only its recipient can',
-    access: ['read', 'owner'],
+    access: ['read', 'owner', 'phone'],
     input: oneMessage,
     output: z.object({ id: z.string(), status: deliveryState }),
   },
@@ -134,13 +154,14 @@ export const mailRoutes = {
       id: z.string(),
       status: deliveryState,
       approval,
+      verdict: verdict.nullable(),
       to: instanceId,
       to_address: z.string(),
     }),
   },
   'GET /api/search': {
     summary: 'Find mail that the caller may read, newest first',
-    access: ['read', 'owner'],
+    access: ['read', 'owner', 'phone'],
     input: z.object({ text: z.string().trim().min(1).max(200), limit: pageSize, after: cursor.optional() }),
     output: z.object({ messages: z.array(message), next: nextCursor }),
   },
@@ -152,19 +173,20 @@ export const mailRoutes = {
   },
   'GET /api/agents/:agent/threads': {
     summary: 'The threads of one of the owner’s agents, or of the owner, latest first',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: z.object({ agent: agentRef, limit: pageSize, after: cursor.optional() }),
     output: z.object({ threads: z.array(threadSummary), next: nextCursor }),
   },
   'GET /api/threads/:id': {
     summary: 'The messages of a thread, latest first; changes no state',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: oneMessage.extend({ limit: pageSize, after: cursor.optional() }),
     output: z.object({ messages: z.array(message), next: nextCursor }),
   },
 } as const satisfies Routes;
 
 export type Message = z.infer<typeof message>;
+export type Verdict = z.infer<typeof verdict>;
 export type MessageKind = z.infer<typeof messageKind>;
 export type DeliveryState = z.infer<typeof deliveryState>;
 export type Approval = z.infer<typeof approval>;

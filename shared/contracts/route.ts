@@ -3,8 +3,9 @@ import { z } from 'zod';
 /**
  * What a credential may do. Agent tokens hold some of `send`, `read` and `upload`. The owner's key holds
  * `owner`. A console session holds `owner` and `console`, the right to do what takes a human's click.
+ * A paired device holds only `phone`.
  */
-export type Right = 'send' | 'read' | 'upload' | 'owner' | 'console';
+export type Right = 'send' | 'read' | 'upload' | 'owner' | 'console' | 'phone';
 
 export interface Route {
   summary: string;

@@ -62,7 +62,7 @@ export const terminalRoutes = {
   },
   'GET /api/terminals': {
     summary: 'Running terminals, and exited ones that have not been closed',
-    access: ['owner'],
+    access: ['owner', 'phone'],
     input: nothing,
     output: z.array(terminalSummary),
   },
@@ -113,7 +113,7 @@ export const terminalRoutes = {
   },
   'GET /api/terminals/:agent/stream': {
     summary: 'Watch and type into a terminal',
-    access: ['console'],
+    access: ['console', 'phone'],
     input: oneAgent,
     output: terminalFrame,
     socket: true,

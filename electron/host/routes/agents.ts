@@ -27,7 +27,7 @@ export function agentHandlers({ hub, station, presences }: Parts): Handlers<type
       return directory.agents().map((agent) => ({
         ...presences.describe(agent),
         local: agent.machine.local,
-        unread: unread.get(agent.id)?.count ?? 0,
+        unread: agent.machine.local ? (unread.get(agent.id)?.count ?? 0) : 0,
       }));
     },
     'POST /api/agents': async (details) => issueTokens(hub, await addAgent(hub, details)),

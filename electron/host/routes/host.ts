@@ -19,7 +19,7 @@ export function hostHandlers(parts: Parts): Handlers<typeof hostRoutes> {
     // In the fragment, which a browser neither sends nor lets into a referrer.
     'POST /api/links': () => ({ console_url: `${parts.url()}/#code=${access.newLinkCode()}` }),
     'POST /api/sessions': async ({ code }) => ({ token: await access.openSession(code) }),
-    'GET /api/self': async () => {
+    'GET /api/self': async (_input, { caller }) => {
       const { human, machine } = hub.directory;
       return {
         instance_id: human.id,
@@ -32,6 +32,7 @@ export function hostHandlers(parts: Parts): Handlers<typeof hostRoutes> {
         url: parts.url(),
         platform: process.platform,
         version,
+        rights: [...caller.rights],
       };
     },
     'GET /api/settings': () => settings.current,

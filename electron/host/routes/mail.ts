@@ -4,8 +4,8 @@ import { resolveLocalAgent, resolveParty } from '../../hub/identity/resolve.ts';
 import { dispatch, waitingForDispatch } from '../../hub/mail/bells.ts';
 import { bellFor } from '../../hub/mail/deliver.ts';
 import { acknowledge, countUnread, listInbox, readMail, waitForMail } from '../../hub/mail/inbox.ts';
-import { findMail } from '../../hub/mail/messages.ts';
-import type { Draft } from '../../hub/mail/send.ts';
+import { findMail, presentMail } from '../../hub/mail/messages.ts';
+import type { Draft } from '../../hub/mail/compose.ts';
 import { listThreads, readThread, searchMail } from '../../hub/mail/threads.ts';
 import { checkRights } from '../http/guards.ts';
 import type { Context, Handlers } from '../http/handlers.ts';
@@ -13,35 +13,52 @@ import type { Parts } from '../parts.ts';
 
 const longestKey = 200;
 
-export function mailHandlers({ hub, send, presences }: Parts): Handlers<typeof mailRoutes> {
-  const { directory } = hub;
-
-  async function post(draft: Omit<Draft, 'sender'>, context: Context): Promise<Receipt> {
-    const sender = context.caller.party;
-    const key = context.header('idempotency-key') || draft.key;
-    if (key && key.length > longestKey) {
-      throw new SconsoleError('invalid_request', `Idempotency-Key is longer than ${longestKey} characters.`);
-    }
-    const { id, status, recipient } = await send({ ...draft, sender, key });
-    const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
-    const relayed = bellId !== recipient.id && {
-      note: `The coordinator, ${directory.get(bellId).address}, is rung for this and decides when to wake ${recipient.address}.`,
-    };
-    return {
-      id,
-      status,
-      to: recipient.id,
-      to_address: recipient.address,
-      ...presences.reach(recipient),
-      ...relayed,
-    };
+/** Sends as the caller, and says what the sender should know of how the mail will fare. */
+export async function postMail(
+  { hub, send, presences }: Parts,
+  draft: Omit<Draft, 'sender'>,
+  context: Context,
+): Promise<Receipt> {
+  const sender = context.caller.party;
+  const key = context.header('idempotency-key') || draft.key;
+  if (key && key.length > longestKey) {
+    throw new SconsoleError('invalid_request', `Idempotency-Key is longer than ${longestKey} characters.`);
   }
-
+  const { id, status, recipient } = await send({ ...draft, sender, key });
+  const { ringable, note } = presences.reach(recipient);
+  const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
+  const { owner } = recipient.machine;
+  const notes = [
+    bellId === recipient.id
+      ? note
+      : `The coordinator, ${hub.directory.get(bellId).address}, is rung for this and decides when to wake ${recipient.address}.`,
+    recipient.kind === 'agent' &&
+      owner.id !== sender.machine.owner.id &&
+      `It is not acted on until ${owner.name} approves; you are told of a verdict.`,
+  ].filter(Boolean);
   return {
-    'POST /api/messages': ({ reply_to, ...draft }, context) => post({ ...draft, replyTo: reply_to }, context),
+    id,
+    status,
+    to: recipient.id,
+    to_address: recipient.address,
+    ringable,
+    ...(notes.length > 0 && { note: notes.join(' ') }),
+  };
+}
+
+export function mailHandlers(parts: Parts): Handlers<typeof mailRoutes> {
+  const { hub, presences } = parts;
+  const { directory } = hub;
+  return {
+    'POST /api/messages': ({ reply_to, ...draft }, context) =>
+      postMail(parts, { ...draft, replyTo: reply_to }, context),
     'POST /api/messages/:id/reply': ({ id, ...draft }, context) => {
-      if (draft.done) checkRights(context.caller, ['read', 'owner']);
-      return post({ ...draft, replyTo: id }, context);
+      if (draft.done) checkRights(context.caller, ['read', 'owner', 'phone']);
+      return postMail(parts, { ...draft, replyTo: id }, context);
+    },
+    'POST /api/messages/:id/forward': ({ id, ...draft }, context) => {
+      checkRights(context.caller, ['read', 'owner']);
+      return postMail(parts, { ...draft, forward: id, content: '' }, context);
     },
     'GET /api/inbox': (page, { caller }) => listInbox(hub, caller.party, page),
     'GET /api/inbox/count': async (_input, { caller: { party } }) => ({
@@ -70,8 +87,9 @@ export function mailHandlers({ hub, send, presences }: Parts): Handlers<typeof m
       return { id, status: 'handled' };
     },
     'GET /api/messages/:id/status': async ({ id }, { caller }) => {
-      const { state, approval, recipient_id: to } = await findMail(hub.store.db, caller.party, id);
-      return { id, status: state, approval, to, to_address: directory.get(to).address };
+      const row = await findMail(hub.store.db, caller.party, id);
+      const { status, approval, verdict, to, to_address } = presentMail(hub, caller.party, row);
+      return { id, status, approval, verdict, to, to_address };
     },
     'GET /api/search': ({ text, ...page }, { caller }) => searchMail(hub, caller.party, text, page),
     'POST /api/dispatch': async (input, { caller }) => {

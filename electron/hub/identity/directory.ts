@@ -1,8 +1,10 @@
 import type { Change } from '../storage/store.ts';
 import type { Database } from '../storage/tables.ts';
-import type { Machine, Party } from './party.ts';
+import type { Machine, Owner, Party } from './party.ts';
 
 interface Listing {
+  owners: Map<string, Owner>;
+  machines: Map<string, Machine>;
   parties: Map<number, Party>;
   machine: Machine;
   human: Party;
@@ -47,6 +49,26 @@ export class Directory {
     return party;
   }
 
+  findMachine(id: string): Machine | undefined {
+    return this.#listing.machines.get(id);
+  }
+
+  /** For an id that a stored row refers to. */
+  owner(id: string): Owner {
+    const owner = this.#listing.owners.get(id);
+    if (!owner) throw new Error(`The directory has no owner ${id}.`);
+    return owner;
+  }
+
+  findOwner(id: string): Owner | undefined {
+    return this.#listing.owners.get(id);
+  }
+
+  /** Whether mail from another machine may be here, even from a team that has been left. */
+  get knowsOtherMachines(): boolean {
+    return this.#listing.machines.size > 1;
+  }
+
   active(): Party[] {
     return [...this.#listing.parties.values()].filter((party) => !party.retired);
   }
@@ -66,24 +88,21 @@ export class Directory {
 }
 
 async function readListing(db: Database): Promise<Listing> {
-  const machineRows = await db
-    .selectFrom('machines')
-    .innerJoin('owners', 'owners.id', 'machines.owner_id')
-    .selectAll('machines')
-    .select('owners.name as owner_name')
-    .execute();
-  const machines = new Map<string, Machine>(
-    machineRows.map((row) => [
-      row.id,
-      {
-        id: row.id,
-        name: row.name,
-        owner: { id: row.owner_id, name: row.owner_name },
-        local: row.is_local === 1,
-        coordinatorId: row.coordinator_id,
-      },
-    ]),
-  );
+  const owners = new Map<string, Owner>();
+  for (const { id, name, team_id } of await db.selectFrom('owners').selectAll().execute()) {
+    owners.set(id, { id, teamId: team_id ?? id, name });
+  }
+  const machines = new Map<string, Machine>();
+  for (const row of await db.selectFrom('machines').selectAll().execute()) {
+    const owner = owners.get(row.owner_id) as Owner;
+    machines.set(row.id, {
+      id: row.id,
+      name: row.name,
+      owner,
+      local: row.is_local === 1,
+      coordinatorId: row.coordinator_id,
+    });
+  }
   const parties = new Map<number, Party>();
   for (const row of await db.selectFrom('parties').selectAll().orderBy('registered_at').execute()) {
     const machine = machines.get(row.machine_id);
@@ -104,5 +123,5 @@ async function readListing(db: Database): Promise<Listing> {
   const human = local.find((party) => party.kind === 'human');
   const bot = local.find((party) => party.kind === 'bot');
   if (!human || !bot) throw new Error('The database names no owner for this machine.');
-  return { parties, machine: human.machine, human, bot };
+  return { owners, machines, parties, machine: human.machine, human, bot };
 }

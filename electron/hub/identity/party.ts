@@ -2,6 +2,8 @@ import type { PartyKind } from '#shared/contracts/mail.ts';
 
 export interface Owner {
   id: string;
+  /** The id by which the team knows them. */
+  teamId: string;
   name: string;
 }
 

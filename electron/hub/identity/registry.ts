@@ -25,7 +25,7 @@ export async function ensureOwner(store: Store, ownerName: string): Promise<void
     await db.insertInto('owners').values({ id: ownerId, name: ownerName }).execute();
     await db
       .insertInto('machines')
-      .values({ id: machineId, owner_id: ownerId, name: hostname(), is_local: 1 })
+      .values({ id: machineId, owner_id: ownerId, name: machineName(), is_local: 1 })
       .execute();
     const humanId = freshId(() => false);
     const botId = freshId((id) => id === humanId);
@@ -119,6 +119,14 @@ function checkNameIsFree(hub: Hub, name: string, except?: Party): void {
   if (holder && holder.id !== except?.id) {
     throw new SconsoleError('name_taken', `${holder.address} already exists, on ${holder.machine.name}.`);
   }
+}
+
+function machineName(): string {
+  return (
+    hostname()
+      .replace(/[^\p{L}\p{N}._-]/gu, '-')
+      .slice(0, 64) || 'machine'
+  );
 }
 
 /** Random, so that machines can join a team without renumbering. */

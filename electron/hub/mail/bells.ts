@@ -3,6 +3,7 @@ import { SconsoleError } from '#shared/errors.ts';
 import { noMail, type MailSignal } from '#shared/mail-signal.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
+import { reportStates } from '../relay/outbox.ts';
 import type { Change } from '../storage/store.ts';
 
 /** The numbers for one agent's doorbell. */
@@ -30,7 +31,7 @@ export async function mailSignal(hub: Hub, agentId: number): Promise<MailSignal>
 /** Records that a confirmed ring announced an agent's mail up to a wake number. */
 export async function markRung(hub: Hub, agentId: number, upTo: number): Promise<void> {
   await hub.store.write(async (change) => {
-    await change.db
+    const rung = await change.db
       .updateTable('deliveries')
       .set({ state: 'rung' })
       .where('bell_id', '=', agentId)
@@ -38,7 +39,13 @@ export async function markRung(hub: Hub, agentId: number, upTo: number): Promise
       .where('wake', '<=', upTo)
       .where('recipient_id', '=', agentId)
       .where('state', '=', 'delivered')
+      .returning('seq')
       .execute();
+    await reportStates(
+      hub,
+      change,
+      rung.map(({ seq }) => seq),
+    );
     change.afterCommit(() => hub.events.emit('mail', [agentId]));
   });
 }

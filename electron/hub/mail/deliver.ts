@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Insertable } from 'kysely';
 import type { MessageKind } from '#shared/contracts/mail.ts';
+import { standingOf, type Standing } from '../approvals/gate.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
+import { enqueue, mailParcel } from '../relay/outbox.ts';
 import type { Change } from '../storage/store.ts';
 import type { Channel, Tables } from '../storage/tables.ts';
 
@@ -16,6 +18,9 @@ export interface Letter {
   channel: Channel;
   thread: string;
   replyTo: string | null;
+  forwardOf: string | null;
+  /** The verdict on the message that it forwards, which holds for the copy too. */
+  inherited?: Standing | undefined;
   subject: string | null;
   content: string;
   ring: boolean;
@@ -41,6 +46,13 @@ export async function deliver(hub: Hub, change: Change, letters: Letter[]): Prom
   const deliveries = letters.map((letter) => deliveryRow(hub, letter, seqOf.get(letter.id) as number));
   await change.db.insertInto('deliveries').values(deliveries).execute();
 
+  const outgoing = letters.filter(({ recipient }) => !recipient.machine.local);
+  await enqueue(
+    hub,
+    change,
+    outgoing.map((letter) => ({ machineId: letter.recipient.machine.id, parcel: mailParcel(hub, letter) })),
+  );
+
   const members = letters.flatMap(({ id, thread, sender, recipient }) =>
     [sender, recipient].map((party) => ({ party_id: party.id, thread, last_seq: seqOf.get(id) as number })),
   );
@@ -58,6 +70,7 @@ export async function deliver(hub: Hub, change: Change, letters: Letter[]): Prom
     for (const { sender, recipient } of letters) {
       if (sender.kind === 'human' && sender.machine.local) hub.events.emit('attended', recipient.id);
     }
+    if (deliveries.some(({ approval }) => approval === 'pending')) hub.events.emit('approvals');
     const touched = deliveries.flatMap(({ recipient_id, bell_id }) => [
       recipient_id,
       bell_id ?? recipient_id,
@@ -86,6 +99,7 @@ function messageRow(letter: Letter): Insertable<Tables['messages']> {
     channel: letter.channel,
     thread: letter.thread,
     reply_to: letter.replyTo,
+    forward_of: letter.forwardOf,
     subject: letter.subject,
     content: letter.content,
     ring: letter.ring ? 1 : 0,
@@ -95,12 +109,13 @@ function messageRow(letter: Letter): Insertable<Tables['messages']> {
 }
 
 function deliveryRow(hub: Hub, letter: Letter, messageSeq: number): Insertable<Tables['deliveries']> {
-  const bellId = bellFor(hub, letter);
+  const standing = standingOf(hub, letter);
+  const bellId = standing.withheld ? null : bellFor(hub, letter);
   return {
     message_seq: messageSeq,
     recipient_id: letter.recipient.id,
-    state: 'delivered',
-    approval: 'none',
+    state: letter.recipient.machine.local ? 'delivered' : 'queued',
+    ...standing,
     bell_id: bellId,
     wake: bellId === null ? null : hub.nextWake(),
     arrived_at: Date.now(),

@@ -4,9 +4,10 @@ import { SconsoleError } from '#shared/errors.ts';
 import { pageOf, type PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
+import { reportStates } from '../relay/outbox.ts';
 import type { Change } from '../storage/store.ts';
 import { waitingForDispatch } from './bells.ts';
-import { findMail, presentMail, selectMail, type MailRow } from './messages.ts';
+import { findMail, presentMail, selectVisibleMail, type MailRow } from './messages.ts';
 
 const unseenStates = ['delivered', 'rung'] as const;
 
@@ -22,7 +23,7 @@ export async function listInbox(
   page: PageRequest,
   only?: 'unseen',
 ): Promise<InboxPage> {
-  const found = await selectMail(hub.store.db)
+  const found = await selectVisibleMail(hub.store.db, reader)
     .where('recipient_id', '=', reader.id)
     .where('handled_at', 'is', null)
     .where('deliveries.seq', '>', Number(page.after ?? 0))
@@ -89,6 +90,7 @@ export async function markHandled(hub: Hub, change: Change, row: MailRow): Promi
     .set({ state: 'handled', handled_at: Date.now() })
     .where('seq', '=', row.delivery_seq)
     .execute();
+  await reportStates(hub, change, [row.delivery_seq]);
   change.afterCommit(() => hub.events.emit('mail', [row.recipient_id, row.bell_id ?? row.recipient_id]));
 }
 
@@ -102,6 +104,7 @@ export async function countUnread(hub: Hub, party?: Party): Promise<Map<number, 
       eb.fn.min<number>('arrived_at').as('since'),
     ])
     .where('handled_at', 'is', null)
+    .where('withheld', '=', 0)
     .$if(party !== undefined, (query) => query.where('recipient_id', '=', party?.id ?? 0))
     .groupBy('recipient_id')
     .execute();
@@ -115,7 +118,7 @@ async function show(hub: Hub, reader: Party, rows: MailRow[]): Promise<Message[]
   );
   if (fresh.length > 0) {
     await hub.store.write(async (change) => {
-      await change.db
+      const seen = await change.db
         .updateTable('deliveries')
         .set({ state: 'seen' })
         .where(
@@ -124,10 +127,16 @@ async function show(hub: Hub, reader: Party, rows: MailRow[]): Promise<Message[]
           fresh.map((row) => row.delivery_seq),
         )
         .where('state', 'in', unseenStates)
+        .returning('seq')
         .execute();
+      await reportStates(
+        hub,
+        change,
+        seen.map(({ seq }) => seq),
+      );
       change.afterCommit(() => hub.events.emit('mail', [reader.id]));
     });
     for (const row of fresh) row.state = 'seen';
   }
-  return rows.map((row) => presentMail(hub, row));
+  return rows.map((row) => presentMail(hub, reader, row));
 }

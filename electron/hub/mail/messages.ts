@@ -1,5 +1,5 @@
 import type { SelectQueryBuilder, Selectable } from 'kysely';
-import type { Message } from '#shared/contracts/mail.ts';
+import type { Message, Verdict } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
@@ -18,14 +18,20 @@ export function selectMail(db: Database): MailQuery {
     .innerJoin('messages', 'messages.seq', 'deliveries.message_seq')
     .selectAll('messages')
     .select(['deliveries.seq as delivery_seq', 'message_seq', 'recipient_id', 'state', 'approval'])
-    .select(['bell_id', 'wake', 'arrived_at', 'handled_at']);
+    .select(['bell_id', 'wake', 'arrived_at', 'handled_at'])
+    .select(['withheld', 'verdict_at', 'verdict_note', 'verdict_by_trust']);
 }
 
-/** The one rule of who may read what: an agent its own mail, the owner all the mail on their machine. */
+/**
+ * The one rule of who may read what. The owner reads all the mail on their machine. An agent reads what it
+ * sent, and what it received unless that is withheld.
+ */
 export function selectVisibleMail(db: Database, reader: Party): MailQuery {
   const mail = selectMail(db);
   if (reader.kind === 'human') return mail;
-  return mail.where((eb) => eb.or([eb('recipient_id', '=', reader.id), eb('sender_id', '=', reader.id)]));
+  return mail.where((eb) =>
+    eb.or([eb.and({ recipient_id: reader.id, withheld: 0 }), eb('sender_id', '=', reader.id)]),
+  );
 }
 
 /** Someone else's message gets the same answer as one that does not exist. */
@@ -35,7 +41,28 @@ export async function findMail(db: Database, reader: Party, id: string): Promise
   return row;
 }
 
-export function presentMail({ directory }: Hub, row: MailRow): Message {
+function verdictOf({ directory }: Hub, row: MailRow): Verdict | null {
+  if (row.verdict_at === null) return null;
+  return {
+    by: directory.get(row.recipient_id).machine.owner.name,
+    at: new Date(row.verdict_at).toISOString(),
+    note: row.verdict_note,
+    by_trust: row.verdict_by_trust === 1,
+  };
+}
+
+/** The verdict as `reader` may see it. Another owner's note is their text, so their policy governs it. */
+function visibleVerdict(hub: Hub, reader: Party, row: MailRow): Verdict | null {
+  const verdict = verdictOf(hub, row);
+  const hidden =
+    reader.kind !== 'human' && hub.policies.withholds(hub.directory.get(row.recipient_id).machine.owner.id);
+  return verdict && hidden ? { ...verdict, note: null } : verdict;
+}
+
+export function presentMail(hub: Hub, reader: Party, row: MailRow): Message {
+  const { directory } = hub;
+  const verdict = visibleVerdict(hub, reader, row);
+  const origin = directory.owner(row.origin_owner_id);
   const sender = directory.get(row.sender_id);
   const recipient = directory.get(row.recipient_id);
   return {
@@ -53,6 +80,9 @@ export function presentMail({ directory }: Hub, row: MailRow): Message {
     kind: row.kind,
     thread: row.thread,
     status: row.state,
-    notice: noticeFor(sender),
+    verdict,
+    origin_owner: origin.name,
+    forward_of: row.forward_of,
+    notice: noticeFor({ sender, recipient, origin, kind: row.kind, approval: row.approval, verdict }),
   };
 }

@@ -5,23 +5,11 @@ import type { Party } from '../identity/party.ts';
 import { resolveParty } from '../identity/resolve.ts';
 import { groupCommit } from '../storage/group-commit.ts';
 import type { Change } from '../storage/store.ts';
-import { deliver, newMessageId, type Letter } from './deliver.ts';
+import { compose, composeForward, type Draft } from './compose.ts';
+import { deliver, type Letter } from './deliver.ts';
 import { markHandled } from './inbox.ts';
-import { findMail, selectMail, type MailRow } from './messages.ts';
+import { findMail, selectMail } from './messages.ts';
 import { RateLimit } from './rate-limit.ts';
-
-export interface Draft {
-  sender: Party;
-  /** Left out in a reply, which goes to the other end of `replyTo`. */
-  to?: number | string | undefined;
-  replyTo?: string | null | undefined;
-  subject?: string | null | undefined;
-  content: string;
-  ring?: boolean | undefined;
-  key?: string | undefined;
-  /** Marks `replyTo` handled in the same commit. */
-  done?: boolean | undefined;
-}
 
 export interface Sent {
   id: string;
@@ -32,14 +20,15 @@ export interface Sent {
 export type Send = (draft: Draft) => Promise<Sent>;
 
 /** What a repeated idempotency key is compared with, and answered from. */
-type Earlier = Sent & { content: string; replyTo: string | null };
+type Earlier = Sent & Pick<Letter, 'content' | 'replyTo' | 'forwardOf'>;
 
 export function createSend(hub: Hub): Send {
   const limit = new RateLimit<number>();
 
   async function accept(change: Change, draft: Draft): Promise<Letter> {
     const parent = draft.replyTo ? await findMail(change.db, draft.sender, draft.replyTo) : undefined;
-    const letter = compose(hub, draft, parent);
+    const original = draft.forward ? await findMail(change.db, draft.sender, draft.forward) : undefined;
+    const letter = original ? composeForward(hub, draft, original) : compose(hub, draft, parent);
     if (draft.done && parent?.recipient_id !== draft.sender.id) {
       throw new SconsoleError('forbidden', 'Only its recipient can mark a message handled.', {
         remedy: 'Reply without `done`.',
@@ -67,7 +56,7 @@ export function createSend(hub: Hub): Send {
           continue;
         }
         const letter = await accept(change, draft);
-        const sent: Earlier = { ...letter, status: 'delivered' };
+        const sent: Earlier = { ...letter, status: letter.recipient.machine.local ? 'delivered' : 'queued' };
         if (draft.key) earlier.set(keyOf(draft.sender.id, draft.key), sent);
         letters.push(letter);
         outcomes.push(sent);
@@ -96,40 +85,6 @@ function checkSize(hub: Hub, content: string): void {
   }
 }
 
-function compose(hub: Hub, draft: Draft, parent: MailRow | undefined): Letter {
-  const { sender } = draft;
-  const id = newMessageId();
-  return {
-    id,
-    kind: 'mail',
-    sender,
-    recipient:
-      draft.to === undefined && parent
-        ? otherEnd(hub, sender, parent)
-        : resolveParty(hub.directory, draft.to ?? ''),
-    originOwnerId: sender.machine.owner.id,
-    channel: 'api',
-    thread: parent?.thread ?? id,
-    replyTo: parent?.id ?? null,
-    subject: draft.subject || (parent?.subject ?? null),
-    content: draft.content,
-    ring: draft.ring ?? true,
-    key: draft.key ?? null,
-    createdAt: Date.now(),
-  };
-}
-
-function otherEnd({ directory }: Hub, sender: Party, parent: MailRow): Party {
-  const party = directory.get(parent.sender_id === sender.id ? parent.recipient_id : parent.sender_id);
-  if (party.kind !== 'bot' && !party.retired) return party;
-  const cause = party.retired
-    ? `${party.address} has been removed.`
-    : 'This message is a notice from Sconsole.';
-  throw new SconsoleError('unknown_agent', cause, {
-    remedy: 'It takes no reply: mark it handled with `ack`.',
-  });
-}
-
 function keyOf(senderId: number, key: string | null | undefined): string {
   return `${senderId} ${key ?? ''}`;
 }
@@ -146,6 +101,7 @@ async function findEarlier(hub: Hub, { db }: Change, drafts: Draft[]): Promise<M
         recipient: hub.directory.get(row.recipient_id),
         content: row.content,
         replyTo: row.reply_to,
+        forwardOf: row.forward_of,
       },
     ]),
   );
@@ -154,7 +110,7 @@ async function findEarlier(hub: Hub, { db }: Change, drafts: Draft[]): Promise<M
 /** Answering a different message with the first one's id would lose it silently. */
 function checkIsRepeat(hub: Hub, draft: Draft, earlier: Earlier): Sent {
   const same =
-    earlier.content === draft.content &&
+    (draft.forward ? earlier.forwardOf !== null : earlier.content === draft.content) &&
     earlier.replyTo === (draft.replyTo ?? null) &&
     !namesAnother(hub, draft.to, earlier.recipient);
   if (same) return earlier;

@@ -42,6 +42,7 @@ export async function listThreads(
         .whereRef('messages.thread', '=', 'member.thread')
         .where('recipient_id', '=', party.id)
         .where('handled_at', 'is', null)
+        .where('withheld', '=', 0)
         .as('unread'),
     ])
     .where('member.party_id', '=', party.id)
@@ -70,7 +71,7 @@ export async function readThread(
   page: PageRequest,
 ): Promise<MessagePage> {
   const found = await latestFirst(hub, reader, page).where('thread', '=', thread).execute();
-  return messagePage(hub, found, page);
+  return messagePage(hub, reader, found, page);
 }
 
 export async function searchMail(
@@ -82,7 +83,7 @@ export async function searchMail(
   const found = await latestFirst(hub, reader, page)
     .where(sql<number>`instr(lower(coalesce(subject, '') || ' ' || content), lower(${text}))`, '>', 0)
     .execute();
-  return messagePage(hub, found, page);
+  return messagePage(hub, reader, found, page);
 }
 
 function before({ after }: PageRequest): number {
@@ -96,7 +97,7 @@ function latestFirst(hub: Hub, reader: Party, page: PageRequest): ReturnType<typ
     .limit(page.limit + 1);
 }
 
-function messagePage(hub: Hub, found: MailRow[], page: PageRequest): MessagePage {
+function messagePage(hub: Hub, reader: Party, found: MailRow[], page: PageRequest): MessagePage {
   const { rows, next } = pageOf(found, page.limit, (row) => row.seq);
-  return { messages: rows.map((row) => presentMail(hub, row)), next };
+  return { messages: rows.map((row) => presentMail(hub, reader, row)), next };
 }

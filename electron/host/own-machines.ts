@@ -1,0 +1,47 @@
+import type { Digest } from '#shared/contracts/parcels.ts';
+import type { Team } from '../team/team.ts';
+
+interface RequestKey {
+  id: string;
+  to: number;
+}
+
+/** What needs the human on their other machines, less what they have just decided from here. */
+export class OwnMachines {
+  readonly #team: Team;
+  readonly #decided = new Set<string>();
+
+  constructor(team: Team) {
+    this.#team = team;
+  }
+
+  digests(): Digest[] {
+    return this.#team.digests().map(({ machine, digest }) => ({
+      attention: digest.attention
+        .filter(({ id }) => !this.#decided.has(id))
+        .map((item) => ({ ...item, id: `${machine.id}:${item.id}`, machine: machine.name })),
+      requests: digest.requests
+        .filter(({ message }) => !this.#decided.has(requestItemId(message)))
+        .map((request) => ({ ...request, recipient_machine: machine.name })),
+      more: digest.more,
+    }));
+  }
+
+  /** The id of the other machine on which a request waits. */
+  holderOf(request: RequestKey): string | undefined {
+    const wanted = requestItemId(request);
+    if (this.#decided.has(wanted)) return undefined;
+    const holds = (digest: Digest): boolean =>
+      digest.requests.some(({ message }) => requestItemId(message) === wanted);
+    return this.#team.digests().find(({ digest }) => holds(digest))?.machine.id;
+  }
+
+  decided(request: RequestKey): void {
+    this.#decided.add(requestItemId(request));
+  }
+}
+
+/** The id of a request's "needs you" item. */
+export function requestItemId({ id, to }: RequestKey): string {
+  return `request:${id}:${to}`;
+}

@@ -1,0 +1,54 @@
+import type { approvalRoutes } from '#shared/contracts/approvals.ts';
+import { choosePolicy, listPolicies } from '../../hub/approvals/choose-policy.ts';
+import { awaitedMail, listRequests, verdictHistory } from '../../hub/approvals/requests.ts';
+import { decide, type Decision } from '../../hub/approvals/verdicts.ts';
+import { presentMail } from '../../hub/mail/messages.ts';
+import { enqueue } from '../../hub/relay/outbox.ts';
+import type { Change } from '../../hub/storage/store.ts';
+import type { Handlers } from '../http/handlers.ts';
+import type { Parts } from '../parts.ts';
+import { postMail } from './mail.ts';
+
+export function approvalHandlers(parts: Parts): Handlers<typeof approvalRoutes> {
+  const { hub, ownMachines } = parts;
+  const { directory } = hub;
+
+  /** A request on another of the owner's machines is decided there, by a parcel that waits if it must. */
+  async function decideAnywhere(change: Change, decision: Decision): Promise<boolean> {
+    const machineId = ownMachines.holderOf(decision);
+    if (machineId === undefined) return decide(hub, change, decision);
+    await enqueue(hub, change, [{ machineId, parcel: { type: 'decision', ...decision } }]);
+    change.afterCommit(() => {
+      ownMachines.decided(decision);
+      hub.events.emit('approvals');
+    });
+    return true;
+  }
+
+  return {
+    'GET /api/approvals': async () => {
+      const lists = [await listRequests(hub), ...ownMachines.digests()];
+      return {
+        requests: lists.flatMap(({ requests }) => requests),
+        more: lists.reduce((sum, { more }) => sum + more, 0),
+        awaited: (await awaitedMail(hub)).map((row) => presentMail(hub, directory.human, row)),
+      };
+    },
+    'POST /api/approvals': ({ requests, approval, note }) =>
+      hub.store.write(async (change) => {
+        let decided = 0;
+        for (const request of requests) {
+          if (await decideAnywhere(change, { ...request, approval, note: note || null })) decided++;
+        }
+        return { decided };
+      }),
+    'GET /api/approvals/history': (page) => verdictHistory(hub, page),
+    'GET /api/policies': () => listPolicies(hub),
+    'PUT /api/policies/:owner': async ({ owner, policy, until }) => {
+      await choosePolicy(hub, owner, policy, until);
+      return listPolicies(hub);
+    },
+    'POST /api/questions': ({ question, key }, context) =>
+      postMail(parts, { kind: 'question', to: directory.human.id, content: question, key }, context),
+  };
+}

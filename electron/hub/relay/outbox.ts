@@ -1,0 +1,81 @@
+import type { Parcel, ParcelOf } from '#shared/contracts/parcels.ts';
+import type { Hub } from '../hub.ts';
+import type { Party } from '../identity/party.ts';
+import type { Letter } from '../mail/deliver.ts';
+import { selectMail, type MailRow } from '../mail/messages.ts';
+import type { Change } from '../storage/store.ts';
+
+export interface Outgoing {
+  machineId: string;
+  parcel: Parcel;
+}
+
+/** Keeps a query well below SQLite's limit on parameters. */
+const rowsAtOnce = 500;
+
+/** Commits parcels with the change that causes them. The team link sends them, in order. */
+export async function enqueue(hub: Hub, change: Change, outgoing: Outgoing[]): Promise<void> {
+  if (outgoing.length === 0) return;
+  const rows = outgoing.map(({ machineId, parcel }) => ({
+    machine_id: machineId,
+    type: parcel.type,
+    parcel: JSON.stringify(parcel),
+  }));
+  await change.db.insertInto('outbox').values(rows).execute();
+  change.afterCommit(() => hub.events.emit('outbox'));
+}
+
+export function mailParcel({ directory }: Hub, letter: Letter): ParcelOf<'mail'> {
+  const { sender } = letter;
+  const origin = directory.owner(letter.originOwnerId);
+  return {
+    type: 'mail',
+    id: letter.id,
+    sender: { id: sender.id, kind: sender.kind as Exclude<Party['kind'], 'bot'>, name: sender.name },
+    to: letter.recipient.id,
+    origin: origin.id === sender.machine.owner.id ? null : { id: origin.teamId, name: origin.name },
+    forward_of: letter.forwardOf,
+    thread: letter.thread,
+    reply_to: letter.replyTo,
+    subject: letter.subject,
+    content: letter.content,
+    ring: letter.ring,
+    created_at: letter.createdAt,
+  };
+}
+
+/** Tells senders on other machines where these deliveries now stand. Call it after changing one. */
+export async function reportStates(hub: Hub, change: Change, deliverySeqs: number[]): Promise<void> {
+  if (!hub.directory.knowsOtherMachines) return;
+  for (let start = 0; start < deliverySeqs.length; start += rowsAtOnce) {
+    const rows = await selectMail(change.db)
+      .where('deliveries.seq', 'in', deliverySeqs.slice(start, start + rowsAtOnce))
+      .where('channel', '=', 'team')
+      .execute();
+    await enqueue(
+      hub,
+      change,
+      rows.flatMap((row) => stateReport(hub, row)),
+    );
+  }
+}
+
+function stateReport({ directory }: Hub, row: MailRow): Outgoing[] {
+  const sender = directory.get(row.sender_id);
+  if (sender.retired || row.state === 'queued' || row.state === 'failed') return [];
+  // An agent acks pending mail once it has summarised it, which must not read as done.
+  const state = row.approval === 'pending' && row.state === 'handled' ? 'seen' : row.state;
+  const verdict =
+    row.verdict_at === null
+      ? null
+      : { at: row.verdict_at, note: row.verdict_note, by_trust: row.verdict_by_trust === 1 };
+  const parcel: Parcel = {
+    type: 'state',
+    id: row.id,
+    to: row.recipient_id,
+    state,
+    approval: row.approval,
+    verdict,
+  };
+  return [{ machineId: sender.machine.id, parcel }];
+}

@@ -1,0 +1,98 @@
+import type { Parcel, ParcelOf, RefusalCode, TeamMachine } from '#shared/contracts/parcels.ts';
+import { isBlocked } from '../approvals/gate.ts';
+import { decide } from '../approvals/verdicts.ts';
+import type { Hub } from '../hub.ts';
+import { deliver, type Letter } from '../mail/deliver.ts';
+import { selectMail } from '../mail/messages.ts';
+import type { Change } from '../storage/store.ts';
+import { enqueue, reportStates } from './outbox.ts';
+import { applyRefusal, applyState } from './reports.ts';
+import { localOwnerId, storeMachine, storeOwner, storeParty } from './team-directory.ts';
+
+/** A parcel, with the machine and owner that the team hub stamped on it. */
+export interface Arrived {
+  from: TeamMachine;
+  parcel: Parcel;
+}
+
+/** Applies parcels in order and in one commit. Applying one again changes nothing, so confirm them afterwards. */
+export async function receiveParcels(hub: Hub, arrivals: Arrived[]): Promise<void> {
+  const foreign = arrivals.filter(({ from }) => from.id !== hub.directory.machine.id);
+  await meetSenders(hub, foreign);
+  await hub.store.write(async (change) => {
+    for (const { from, parcel } of foreign) {
+      if (parcel.type === 'mail') await receiveMail(hub, change, from, parcel);
+      else if (parcel.type === 'state') await applyState(hub, change, from.id, parcel);
+      else if (parcel.type === 'refusal') await applyRefusal(hub, change, from.id, parcel);
+      else if (from.owner.id === hub.directory.machine.owner.teamId) await decide(hub, change, parcel);
+    }
+  });
+}
+
+/** Mail can outlive its sender's place in the directory. Such a sender is stored as retired. */
+async function meetSenders(hub: Hub, arrivals: Arrived[]): Promise<void> {
+  const { directory } = hub;
+  const strangers = arrivals.flatMap(({ from, parcel }) => {
+    if (parcel.type !== 'mail') return [];
+    const known =
+      directory.find(parcel.sender.id) &&
+      directory.findMachine(from.id)?.owner.id === localOwnerId(hub, from.owner) &&
+      (!parcel.origin || directory.findOwner(localOwnerId(hub, parcel.origin)));
+    return known ? [] : [{ from, ...parcel }];
+  });
+  if (strangers.length === 0) return;
+  await hub.store.write(async (change) => {
+    for (const { from, sender, origin } of strangers) {
+      await storeMachine(hub, change, from, directory.findMachine(from.id)?.coordinatorId ?? null);
+      if (origin) await storeOwner(hub, change, origin, 'claimed');
+      const party = { ...sender, project: 'default', modelName: '', registeredAt: Date.now() };
+      if (!directory.find(sender.id)) await storeParty(hub, change, from.id, party, Date.now());
+    }
+    await directory.refresh(change);
+  });
+}
+
+async function receiveMail(
+  hub: Hub,
+  change: Change,
+  from: TeamMachine,
+  parcel: ParcelOf<'mail'>,
+): Promise<void> {
+  const findStored = selectMail(change.db).where('messages.id', '=', parcel.id);
+  const earlier = await findStored.executeTakeFirst();
+  if (earlier?.channel === 'team' && earlier.sender_id === parcel.sender.id) return;
+  const letter = earlier ? 'invalid' : open(hub, from, parcel);
+  if (typeof letter === 'string') {
+    const refusal: Parcel = { type: 'refusal', id: parcel.id, to: parcel.to, code: letter };
+    return enqueue(hub, change, [{ machineId: from.id, parcel: refusal }]);
+  }
+  await deliver(hub, change, [letter]);
+  await reportStates(hub, change, [(await findStored.executeTakeFirstOrThrow()).delivery_seq]);
+}
+
+function open(hub: Hub, from: TeamMachine, parcel: ParcelOf<'mail'>): Letter | RefusalCode {
+  const { directory } = hub;
+  const [sender, recipient] = [directory.get(parcel.sender.id), directory.find(parcel.to)];
+  if (sender.machine.id !== from.id) return 'invalid';
+  if (!recipient?.machine.local || recipient.retired || recipient.kind === 'bot') return 'unknown_recipient';
+  if (Buffer.byteLength(parcel.content) > hub.settings()['limits.messageBytes']) return 'too_large';
+  // A claim that the text is our own owner's is worth nothing: only the stamp says so.
+  const claimed = parcel.origin && localOwnerId(hub, parcel.origin);
+  const letter: Letter = {
+    id: parcel.id,
+    kind: 'mail',
+    sender,
+    recipient,
+    originOwnerId: claimed && claimed !== directory.machine.owner.id ? claimed : sender.machine.owner.id,
+    channel: 'team',
+    thread: parcel.thread,
+    replyTo: parcel.reply_to,
+    forwardOf: parcel.forward_of,
+    subject: parcel.subject,
+    content: parcel.content,
+    ring: parcel.ring,
+    key: null,
+    createdAt: parcel.created_at,
+  };
+  return isBlocked(hub, letter) ? 'blocked' : letter;
+}

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { message, messageId, receipt, verdict } from './mail.ts';
+import { cursor, instanceId, nextCursor, nothing, pageSize, timestamp, type Routes } from './route.ts';
+
+/**
+ * What happens to another owner's mail. `summarise`: the agent may read it and tell its owner. `hold`: the
+ * agent sees nothing until it is approved. `trust`: approved on arrival, until a date. `block`: refused.
+ */
+export const policyName = z.enum(['summarise', 'hold', 'trust', 'block']);
+
+export const verdictNote = z.string().trim().max(1000);
+
+/** Mail from another owner, or an agent's question, that waits for a human's click. */
+export const approvalRequest = z.object({
+  message,
+  owner: z.string().describe("The sender's owner"),
+  machine: z.string().describe("The sender's machine"),
+  recipient_machine: z.string(),
+  held: z.boolean().describe('Whether the recipient is kept from seeing it'),
+  thread: z.array(message).describe('The latest messages before it in its thread, oldest first'),
+});
+
+const peerPolicy = z.object({ owner: z.string(), policy: policyName, until: timestamp.nullable() });
+
+export const approvalRoutes = {
+  'GET /api/approvals': {
+    summary:
+      "What waits for the owner's verdict on any of their machines, and what their agents wait for elsewhere",
+    access: ['owner', 'phone'],
+    input: nothing,
+    output: z.object({
+      requests: z.array(approvalRequest).describe('Oldest first'),
+      more: z.int().describe('How many further requests follow these'),
+      awaited: z
+        .array(message)
+        .describe("The latest mail from this machine that waits for another owner's verdict"),
+    }),
+  },
+  'POST /api/approvals': {
+    summary: 'Approve or reject requests; only a console can',
+    access: ['console', 'phone'],
+    input: z.object({
+      requests: z
+        .array(z.object({ id: messageId, to: instanceId }))
+        .min(1)
+        .max(200),
+      approval: z.enum(['approved', 'rejected']),
+      note: verdictNote.optional(),
+    }),
+    output: z.object({ decided: z.int().describe('Those that were still pending') }),
+  },
+  'GET /api/approvals/history': {
+    summary: 'Verdicts on this machine’s requests, latest first',
+    access: ['owner', 'phone'],
+    input: z.object({ limit: pageSize, after: cursor.optional() }),
+    output: z.object({ messages: z.array(message.extend({ verdict })), next: nextCursor }),
+  },
+  'GET /api/policies': {
+    summary: 'How this machine treats each other owner’s mail',
+    access: ['owner', 'phone'],
+    input: nothing,
+    output: z.array(peerPolicy),
+  },
+  'PUT /api/policies/:owner': {
+    summary: 'Choose a policy; `trust` takes a date. Only a console can',
+    access: ['console'],
+    input: z.object({
+      owner: z.string().max(100),
+      policy: policyName,
+      until: z.iso.datetime({ offset: true }).optional(),
+    }),
+    output: z.array(peerPolicy),
+  },
+  'POST /api/questions': {
+    summary: 'Ask the owner for something that only a human may allow; the verdict comes as mail',
+    access: ['send'],
+    input: z.object({ question: z.string().trim().min(1), key: z.string().min(1).max(200).optional() }),
+    output: receipt,
+  },
+} as const satisfies Routes;
+
+export type PolicyName = z.infer<typeof policyName>;
+export type PeerPolicy = z.infer<typeof peerPolicy>;
+export type ApprovalRequest = z.infer<typeof approvalRequest>;

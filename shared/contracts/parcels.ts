@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { partyName } from './agents.ts';
+import { approvalRequest, verdictNote } from './approvals.ts';
+import { attentionItem } from './host.ts';
+import { approval, partyKind, storable } from './mail.ts';
+
+/** What machines say to each other through the team hub. All of it is another machine's word, so it is narrow. */
+
+export const teamId = z.uuid();
+export const teamPartyId = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+export const machineName = z.string().regex(/^[\p{L}\p{M}\p{N} ._-]{1,64}$/u);
+const relayedId = z.string().regex(/^msg_\d{1,12}_[0-9a-zA-Z]{1,32}$/);
+const time = z.int().min(0).max(8.64e15);
+
+export const teamOwner = z.object({ id: teamId, name: partyName });
+export const teamMachine = z.object({ id: teamId, name: machineName, owner: teamOwner });
+
+/** Codes and not text, so that a failure notice carries nothing that another machine wrote. */
+export const refusalCode = z.enum([
+  'unknown_recipient',
+  'machine_gone',
+  'blocked',
+  'too_large',
+  'invalid',
+  'left_team',
+]);
+
+const mailParcel = z.object({
+  type: z.literal('mail'),
+  id: relayedId,
+  sender: z.object({ id: teamPartyId, kind: partyKind.exclude(['bot']), name: partyName }),
+  to: teamPartyId,
+  /** Set when it passes on what a third owner sent. */
+  origin: teamOwner.nullable(),
+  forward_of: relayedId.nullable(),
+  thread: relayedId,
+  reply_to: relayedId.nullable(),
+  subject: storable.max(500).nullable(),
+  content: storable,
+  ring: z.boolean(),
+  created_at: time,
+});
+
+const stateParcel = z.object({
+  type: z.literal('state'),
+  id: relayedId,
+  to: teamPartyId,
+  state: z.enum(['delivered', 'rung', 'seen', 'handled']),
+  approval,
+  verdict: z.object({ at: time, note: verdictNote.nullable(), by_trust: z.boolean() }).nullable(),
+});
+
+const refusalParcel = z.object({
+  type: z.literal('refusal'),
+  id: relayedId,
+  to: teamPartyId,
+  code: refusalCode,
+});
+
+/** A verdict that the owner gave in the console of another of their machines. */
+const decisionParcel = z.object({
+  type: z.literal('decision'),
+  id: relayedId,
+  to: teamPartyId,
+  approval: z.enum(['approved', 'rejected']),
+  note: verdictNote.nullable(),
+});
+
+export const parcel = z.discriminatedUnion('type', [mailParcel, stateParcel, refusalParcel, decisionParcel]);
+
+/** What needs the human on one machine, for the consoles of the same owner's other machines. */
+export const digest = z.object({
+  attention: z.array(attentionItem).max(200),
+  requests: z.array(approvalRequest).max(50),
+  more: z.int().min(0),
+});
+
+export type TeamOwner = z.infer<typeof teamOwner>;
+export type TeamMachine = z.infer<typeof teamMachine>;
+export type RefusalCode = z.infer<typeof refusalCode>;
+export type Parcel = z.infer<typeof parcel>;
+export type ParcelOf<T extends Parcel['type']> = Extract<Parcel, { type: T }>;
+export type Digest = z.infer<typeof digest>;
