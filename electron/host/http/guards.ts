@@ -14,11 +14,6 @@ export function checkOrigin({ host = '', origin }: IncomingHttpHeaders): void {
   }
 }
 
-export function bearerOf(headers: IncomingHttpHeaders): string | undefined {
-  const fromHeader = /^Bearer +(\S+) *$/i.exec(headers.authorization ?? '');
-  return (fromHeader ?? /(?:^|,) *bearer\.([^\s,]+)/.exec(headers['sec-websocket-protocol'] ?? ''))?.[1];
-}
-
 export function checkRights(caller: Caller, anyOf: readonly Right[]): void {
   if (anyOf.some((right) => caller.rights.includes(right))) return;
   const needed = anyOf.map((right) => `"${right}"`).join(' or ');

@@ -5,13 +5,14 @@ import { api, type RouteKey } from '#shared/contracts/api.ts';
 import type { Route } from '#shared/contracts/route.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { describeIssues } from '#shared/validation.ts';
+import { bearerOf } from '../../http/bearer.ts';
+import { readJsonBody, tooLarge } from '../../http/json-body.ts';
+import { asRefusal, sendRefusal } from '../../http/refusal.ts';
 import type { Caller } from '../access.ts';
 import type { Parts } from '../parts.ts';
 import { serveConsole } from './console-files.ts';
-import { bearerOf, checkOrigin, checkRights } from './guards.ts';
+import { checkOrigin, checkRights } from './guards.ts';
 import type { Context, Handlers } from './handlers.ts';
-import { readJsonBody, tooLarge } from './json-body.ts';
-import { asRefusal, sendRefusal } from './refusal.ts';
 
 type AnyHandler = (input: unknown, context: Context, socket?: WebSocket) => unknown;
 
