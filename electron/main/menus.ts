@@ -39,6 +39,7 @@ export function setApplicationMenu(words: Words, view: ConsoleWindow): void {
   ];
   const views: Item[] = [
     { label: words.terminals, click: showView('terminals') },
+    { label: words.approvals, click: showView('approvals') },
     { label: words.doorbell, click: showView('doorbell') },
     separator,
     { label: words.zoomIn, role: 'zoomIn', accelerator: 'CmdOrCtrl+=' },

@@ -1,6 +1,7 @@
 import { Notification } from 'electron';
 import type { AttentionItem } from '#shared/contracts/host.ts';
 import type { NativeCommand } from '#shared/native.ts';
+import { noticeOf } from './attention-notice.ts';
 import type { ConsoleWindow } from './console-window.ts';
 import type { Words } from './words/words.ts';
 
@@ -29,15 +30,15 @@ export function createNotifier(view: ConsoleWindow, words: () => Words): Notifie
 
   function announce(fresh: AttentionItem[]): void {
     if (fresh.length > burst) {
-      const summary = notify('Sconsole', words().needYou(fresh.length));
+      const request = fresh.find(({ kind }) => kind === 'approval' || kind === 'question');
+      const command = request && noticeOf(request, words()).command;
+      const summary = notify('Sconsole', words().needYou(fresh.length), command);
       for (const { id } of fresh) announced.set(id, summary);
       return;
     }
-    for (const { id, agent, kind, instance_id } of fresh) {
-      announced.set(
-        id,
-        notify(agent, words().attention[kind], { type: 'show-agent', instanceId: instance_id }),
-      );
+    for (const item of fresh) {
+      const { title, body, command } = noticeOf(item, words());
+      announced.set(item.id, notify(title, body, command));
     }
   }
 

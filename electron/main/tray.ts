@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { app, Menu, Tray } from 'electron';
 import type { AttentionItem } from '#shared/contracts/host.ts';
+import { noticeOf } from './attention-notice.ts';
 import type { ConsoleWindow } from './console-window.ts';
 import type { Words } from './words/words.ts';
 
@@ -25,10 +26,10 @@ export function createTray(icons: string, view: ConsoleWindow): ConsoleTray {
       tray.setImage(icon(count > 0 ? 'tray-attention' : 'tray'));
       tray.setToolTip(count > 0 ? `Sconsole: ${words.needYou(count)}` : 'Sconsole');
       app.setBadgeCount(count);
-      const items = attention.slice(0, listedItems).map(({ agent, kind, instance_id }) => ({
-        label: `${agent}: ${words.attention[kind]}`,
-        click: () => view.show({ type: 'show-agent', instanceId: instance_id }),
-      }));
+      const items = attention.slice(0, listedItems).map((item) => {
+        const { title, body, command } = noticeOf(item, words);
+        return { label: `${title}: ${body}`, click: () => view.show(command) };
+      });
       tray.setContextMenu(
         Menu.buildFromTemplate([
           { label: words.open, click: () => view.show() },

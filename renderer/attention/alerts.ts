@@ -2,8 +2,8 @@ import { useEffect, useRef } from 'react';
 import type { AttentionItem } from '#shared/contracts/host.ts';
 import { native } from '../connection/native.ts';
 import { useHost } from '../connection/queries.ts';
-import { navigate } from '../layout/navigation.ts';
-import { t } from './text.ts';
+import { navigate, showView } from '../layout/navigation.ts';
+import { presentItem } from './kinds.ts';
 
 /** The desktop app notifies from its main process, so there the page stays quiet. */
 export function notificationPermission(): NotificationPermission {
@@ -13,12 +13,13 @@ export function notificationPermission(): NotificationPermission {
 function notify(item: AttentionItem): void {
   try {
     const notification = new Notification('Sconsole', {
-      body: t(item.kind, { name: item.agent }),
+      body: presentItem(item).text,
       tag: item.id,
     });
     notification.addEventListener('click', () => {
       window.focus();
-      navigate({ column: 'agents' });
+      if (item.peer) showView('approvals');
+      else navigate({ column: 'agents' });
     });
   } catch {
     // Phones allow notifications only from a service worker. The item is still listed.

@@ -8,13 +8,17 @@ import {
   Mail,
   MailWarning,
   OctagonX,
+  Hourglass,
+  MessageCircleQuestion,
+  ShieldQuestion,
+  Unplug,
   type LucideIcon,
 } from 'lucide-react';
 import type { AttentionItem } from '#shared/contracts/host.ts';
 import { call } from '../connection/call.ts';
 import { attempt } from '../controls/failures.tsx';
 import { showDecisions } from '../doorbell/timeline-state.ts';
-import { showAgent, showDetails } from '../layout/navigation.ts';
+import { showAgent, showDetails, showView } from '../layout/navigation.ts';
 import { t } from './text.ts';
 
 interface Action {
@@ -29,9 +33,12 @@ const resume: Action = {
   label: () => t('resume'),
   run: (agent) => attempt(call('POST /api/doorbell/resume', { agent })),
 };
+const review: Action = { label: () => t('review'), run: () => showView('approvals') };
+const seeAwaited: Action = { label: () => t('see'), run: () => showView('approvals') };
+const seeTeam: Action = { label: () => t('seeWhy'), run: () => showView('team') };
 
 /** Each kind's words stand under its name in text.ts. */
-export const attentionKinds: Record<AttentionItem['kind'], { icon: LucideIcon; action: Action }> = {
+const attentionKinds: Record<AttentionItem['kind'], { icon: LucideIcon; action: Action }> = {
   menu: { icon: ListChecks, action: goTo },
   crashed: { icon: OctagonX, action: goTo },
   'mail-held': { icon: Clock, action: seeWhy },
@@ -42,4 +49,17 @@ export const attentionKinds: Record<AttentionItem['kind'], { icon: LucideIcon; a
   'coordinator-down': { icon: Crown, action: goTo },
   'unattended-mail': { icon: MailWarning, action: read },
   'mail-for-you': { icon: Mail, action: read },
+  approval: { icon: ShieldQuestion, action: review },
+  question: { icon: MessageCircleQuestion, action: review },
+  'approval-awaited': { icon: Hourglass, action: seeAwaited },
+  'team-link': { icon: Unplug, action: seeTeam },
 };
+
+/** Of what happens on another machine, only a request can be dealt with from here. */
+export function presentItem(item: AttentionItem): { icon: LucideIcon; text: string; action?: Action } {
+  const { icon, action } = attentionKinds[item.kind];
+  const what = t(item.kind, { name: item.agent, peer: item.peer ?? '' });
+  if (!item.machine) return { icon, text: what, action };
+  const text = t('onMachine', { what, machine: item.machine });
+  return { icon, text, action: action === review ? action : undefined };
+}

@@ -5,7 +5,7 @@ import { useHost } from '../connection/queries.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Problem } from '../controls/states.tsx';
 import { notificationPermission } from './alerts.ts';
-import { attentionKinds } from './kinds.ts';
+import { presentItem } from './kinds.ts';
 import { t } from './text.ts';
 
 export function NeedsYou(): ReactNode {
@@ -28,14 +28,16 @@ export function NeedsYou(): ReactNode {
       {!items && <Problem error={error} />}
       <ul aria-live="polite">
         {items?.map((item) => {
-          const { icon: Icon, action } = attentionKinds[item.kind];
+          const { icon: Icon, text, action } = presentItem(item);
           return (
             <li key={item.id}>
               <Icon />
-              <p>{t(item.kind, { name: item.agent })}</p>
-              <button className="button small" onClick={() => action.run(item.instance_id)}>
-                {action.label()}
-              </button>
+              <p>{text}</p>
+              {action && (
+                <button className="button small" onClick={() => action.run(item.instance_id)}>
+                  {action.label()}
+                </button>
+              )}
             </li>
           );
         })}

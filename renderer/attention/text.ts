@@ -19,4 +19,11 @@ export const t = defineText('attention', {
   'coordinator-down': ['The coordinator {{name}} is not running', '协调者 {{name}} 未在运行', '協調者 {{name}} 未在執行', '코디네이터 {{name}}이(가) 실행 중이 아닙니다'],
   'unattended-mail': ['{{name}} has mail and cannot be rung', '{{name}} 有邮件，但无法响铃', '{{name}} 有郵件，但無法響鈴', '{{name}}에게 메일이 있지만 벨을 울릴 수 없습니다'],
   'mail-for-you': ['You have mail', '你有新邮件', '你有新郵件', '새 메일이 있습니다'],
+  review: ['Review', '查看', '查看', '검토'],
+  see: ['See it', '查看', '查看', '보기'],
+  onMachine: ['{{what}} (on {{machine}})', '{{what}}（在 {{machine}} 上）', '{{what}}（在 {{machine}} 上）', '{{what}} ({{machine}})'],
+  approval: ['Mail from {{peer}} to {{name}} needs your approval', '{{peer}} 发给 {{name}} 的邮件需要你批准', '{{peer}} 寄給 {{name}} 的郵件需要你核准', '{{peer}}이(가) {{name}}에게 보낸 메일에 승인이 필요합니다'],
+  question: ['{{name}} asks for your permission', '{{name}} 请求你的许可', '{{name}} 請求你的許可', '{{name}}이(가) 허락을 요청합니다'],
+  'approval-awaited': ['Mail from {{name}} to {{peer}} awaits its owner’s approval', '{{name}} 发给 {{peer}} 的邮件正等待对方批准', '{{name}} 寄給 {{peer}} 的郵件正等待對方核准', '{{name}}이(가) {{peer}}에게 보낸 메일이 상대의 승인을 기다립니다'],
+  'team-link': ['The link to the team hub is down', '与团队中枢的连接已中断', '與團隊中樞的連線已中斷', '팀 허브와의 연결이 끊어졌습니다'],
 });

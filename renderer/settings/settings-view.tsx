@@ -21,6 +21,7 @@ const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
   'limits.messageBytes': 'limits',
   'limits.sendsPerMinute': 'limits',
   'limits.terminals': 'limits',
+  'limits.relayedPerMinute': 'limits',
   port: 'host',
 };
 

@@ -41,4 +41,6 @@ export const t = defineText('settings', {
   'limits.terminals.hint': ['Terminals that may run at once.', '可同时运行的终端数。', '可同時執行的終端機數。', '동시에 실행할 수 있는 터미널 수입니다.'],
   port: ['Port', '端口', '連接埠', '포트'],
   'port.hint': ['Local port of the host, from its next start.', '主机的本地端口，下次启动时生效。', '主機的本機連接埠，下次啟動時生效。', '호스트의 로컬 포트이며 다음 시작부터 적용됩니다.'],
+  'limits.relayedPerMinute': ['Relay rate', '中继频率', '轉送頻率', '중계 속도'],
+  'limits.relayedPerMinute.hint': ['On a team hub: what one machine may relay in a minute.', '作为团队中枢时，每台机器每分钟可中继的条数。', '作為團隊中樞時，每台機器每分鐘可轉送的筆數。', '팀 허브에서 머신 하나가 1분에 중계할 수 있는 수입니다.'],
 });

@@ -127,6 +127,18 @@ describe('what needs the human', () => {
     ]);
   });
 
+  it('leads to Approvals when it is a request', async () => {
+    const { call, seen, url } = await openApp();
+    const { token } = await call('POST /api/agents', { name: 'ann' });
+    await connect({ url, token })('POST /api/questions', { question: 'May I deploy?' });
+    await expect
+      .poll(() => seen.notifications)
+      .toMatchObject([{ title: 'ann', body: 'Asks for your permission' }]);
+    expect(seen.badge).toBe(1);
+    seen.notifications[0]!.emit('click');
+    expect(seen.commands).toEqual([{ type: 'show-view', view: 'approvals' }]);
+  });
+
   it('is not notified while the console has the focus', async () => {
     const { call, seen } = await openApp();
     seen.focused = true;

@@ -18,6 +18,7 @@ export const en = {
   paste: 'Paste',
   selectAll: 'Select All',
   terminals: 'Terminals',
+  approvals: 'Approvals',
   doorbell: 'Doorbell',
   zoomIn: 'Zoom In',
   zoomOut: 'Zoom Out',
@@ -52,6 +53,10 @@ export const en = {
     'coordinator-down': 'The coordinator is not running',
     'unattended-mail': 'Has mail, but cannot be rung',
     'mail-for-you': 'There is mail for you',
+    approval: 'Mail from another owner needs your approval',
+    question: 'Asks for your permission',
+    'approval-awaited': 'Waiting for the other owner’s approval',
+    'team-link': 'The link to the team hub is down',
   },
 };
 

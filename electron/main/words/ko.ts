@@ -20,6 +20,7 @@ export const ko: Words = {
   paste: '붙여넣기',
   selectAll: '모두 선택',
   terminals: '터미널',
+  approvals: '승인',
   doorbell: '초인종',
   zoomIn: '확대',
   zoomOut: '축소',
@@ -54,5 +55,9 @@ export const ko: Words = {
     'coordinator-down': '코디네이터가 실행 중이 아닙니다',
     'unattended-mail': '메일이 있지만 초인종을 울릴 수 없습니다',
     'mail-for-you': '새 메일이 있습니다',
+    approval: '다른 소유자의 메일에 승인이 필요합니다',
+    question: '허락을 요청합니다',
+    'approval-awaited': '상대 소유자의 승인을 기다리고 있습니다',
+    'team-link': '팀 허브와의 연결이 끊어졌습니다',
   },
 };

@@ -20,6 +20,7 @@ export const zhCN: Words = {
   paste: '粘贴',
   selectAll: '全选',
   terminals: '终端',
+  approvals: '审批',
   doorbell: '门铃',
   zoomIn: '放大',
   zoomOut: '缩小',
@@ -53,5 +54,9 @@ export const zhCN: Words = {
     'coordinator-down': '协调者未在运行',
     'unattended-mail': '有邮件，但无法响铃',
     'mail-for-you': '你有新邮件',
+    approval: '来自其他所有者的邮件需要你批准',
+    question: '请求你的许可',
+    'approval-awaited': '正在等待对方所有者批准',
+    'team-link': '与团队中枢的连接已中断',
   },
 };

@@ -20,6 +20,7 @@ export const zhTW: Words = {
   paste: '貼上',
   selectAll: '全選',
   terminals: '終端機',
+  approvals: '審核',
   doorbell: '門鈴',
   zoomIn: '放大',
   zoomOut: '縮小',
@@ -53,5 +54,9 @@ export const zhTW: Words = {
     'coordinator-down': '協調者未在執行',
     'unattended-mail': '有郵件，但無法響鈴',
     'mail-for-you': '你有新郵件',
+    approval: '來自其他擁有者的郵件需要你核准',
+    question: '請求你的許可',
+    'approval-awaited': '正在等待對方擁有者核准',
+    'team-link': '與團隊中樞的連線已中斷',
   },
 };
