@@ -6,9 +6,11 @@ export const preAllowedTools: readonly string[] = [
   'inbox',
   'read',
   'reply',
+  'forward',
   'ack',
   'status',
   'wait',
   'search',
   'dispatch',
+  'ask',
 ];

@@ -59,6 +59,7 @@ async function handle(message: Message, show: Show): Promise<void> {
     `${message.reply_to ? 'Answer' : 'Mail'} from ${sender}${message.subject ? `: ${message.subject}` : ''}`,
   );
   show('mail', shorten(content, SHOWN_LIMIT));
+  if (message.verdict) show('detail', `Approved by ${message.verdict.by} at ${message.verdict.at}.`);
   // Answering an answer would keep two practice agents ringing each other for ever.
   if (message.reply_to !== null || message.kind !== 'mail') {
     await sconsole(['ack', id]);

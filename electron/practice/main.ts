@@ -45,5 +45,5 @@ stdin.on(
   keyReader((key) => agent.press(key)),
 );
 stdin.on('end', () => process.exit(0));
-process.on('exit', () => stdout.write(RELEASE_TERMINAL));
+process.on('exit', () => stdout.write(`${RELEASE_TERMINAL}The practice agent has quit.\r\n`));
 if (name !== undefined) agent.askOnceStarted(name);

@@ -1,7 +1,9 @@
 import type { Command } from '../command-line/command.ts';
 import { ack } from './ack.ts';
+import { ask } from './ask.ts';
 import { discover } from './discover.ts';
 import { dispatch } from './dispatch.ts';
+import { forward } from './forward.ts';
 import { hook } from './hook.ts';
 import { inbox } from './inbox.ts';
 import { read } from './read.ts';
@@ -19,10 +21,12 @@ export const mailCommands: readonly Command[] = [
   inbox,
   read,
   reply,
+  forward,
   ack,
   status,
   wait,
   search,
   dispatch,
+  ask,
   hook,
 ];

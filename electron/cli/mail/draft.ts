@@ -3,6 +3,12 @@ import { oneLine } from '../output/harmless.ts';
 
 export const body = { about: 'The text', place: 'positional', required: true, stdin: true } as const;
 
+export const recipient = {
+  about: 'A name, an address (name@owner) or an instance id',
+  place: 'positional',
+  required: true,
+} as const;
+
 export const messageId = { about: 'The id of the message', place: 'positional', required: true } as const;
 
 export const draftOptions = {
@@ -30,7 +36,7 @@ export function draftOf(input: DraftInput): Draft {
 }
 
 /** A key must be unique for its sender but need not be secret, so a send is spared loading `node:crypto`. */
-function freshKey(): string {
+export function freshKey(): string {
   return [Date.now(), process.pid, Math.floor(Math.random() * 2 ** 52)].map((n) => n.toString(36)).join('-');
 }
 

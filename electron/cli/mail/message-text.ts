@@ -13,11 +13,18 @@ function fenced(text: string): string {
     .join('\n');
 }
 
+export function approvalText({ approval, verdict }: Pick<Message, 'approval' | 'verdict'>): string {
+  return verdict ? `${approval} by ${verdict.by} at ${verdict.at}` : approval;
+}
+
 export function messageText(message: Message): string {
   const { id, subject, content, reply_to } = message;
   const header = [
     `Message ${id} from ${message.from_address} (${senderMarks[message.from_kind]}) to ${message.to_address}`,
-    `Sent: ${message.timestamp}  Status: ${message.status}  Approval: ${message.approval}`,
+    `Sent: ${message.timestamp}  Status: ${message.status}  Approval: ${approvalText(message)}`,
+    ...(message.forward_of
+      ? [`Forwarded: ${message.forward_of}, which came from the owner ${message.origin_owner}`]
+      : []),
     ...(reply_to ? [`In reply to: ${reply_to}`] : []),
     message.notice,
   ];

@@ -1,6 +1,6 @@
 import { defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
-import { body, draftOf, draftOptions, receiptText } from './draft.ts';
+import { body, draftOf, draftOptions, receiptText, recipient } from './draft.ts';
 
 export const send = defineCommand({
   name: 'send',
@@ -8,7 +8,7 @@ export const send = defineCommand({
   details:
     'The recipient is woken when it is idle. It does not share your context, so say all that it needs. To answer a message use reply, which keeps the thread.',
   parameters: {
-    to: { about: 'A name, an address (name@owner) or an instance id', place: 'positional', required: true },
+    to: recipient,
     body,
     ...draftOptions,
   },

@@ -2,6 +2,7 @@ import type { DeliveryState } from '#shared/contracts/mail.ts';
 import { defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
 import { messageId } from './draft.ts';
+import { approvalText } from './message-text.ts';
 
 const meanings: Record<DeliveryState, string> = {
   queued: 'it has not yet reached the recipient’s machine',
@@ -20,6 +21,6 @@ export const status = defineCommand({
   examples: ['status msg_1767225600_0123456789abcdef'],
   tool: { effect: 'reads' },
   run: ({ id }) => callAsAgent('GET /api/messages/:id/status', { id }),
-  text: ({ id, to_address, status: state, approval }) =>
-    `${id} to ${to_address} is ${state}: ${meanings[state]}.${approval === 'none' ? '' : ` Approval: ${approval}.`}`,
+  text: ({ id, to_address, status: state, ...standing }) =>
+    `${id} to ${to_address} is ${state}: ${meanings[state]}.${standing.approval === 'none' ? '' : ` Approval: ${approvalText(standing)}.`}`,
 });

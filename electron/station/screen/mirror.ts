@@ -140,8 +140,7 @@ export class Mirror {
   /**
    * Restores in a viewer what has been parsed so far: send it each later chunk from that chunk's `parsed` callback.
    * If the output stopped inside an escape sequence, the snapshot ends with the start of that sequence, so the next
-   * chunk completes it in the viewer too. A string cannot end in half a UTF-8 character: where output is passed on
-   * as bytes, use `serializeBytes`.
+   * chunk completes it in the viewer too.
    */
   serialize(options: { scrollback?: number } = {}): string {
     const content = this.#serializer
@@ -149,11 +148,6 @@ export class Mirror {
       // The addon would paint the alternate screen with whatever colours it left set on the normal one.
       .replace(ENTER_ALTERNATE_SCREEN, `\x1b[0m${ENTER_ALTERNATE_SCREEN}`);
     return content + omittedState(this.#terminal) + this.#unfinishedSequence();
-  }
-
-  /** `serialize` as UTF-8, ending with the first bytes of a character that the next chunk completes. */
-  serializeBytes(options: { scrollback?: number } = {}): Buffer {
-    return Buffer.concat([Buffer.from(this.serialize(options)), unfinishedCharacter(this.#terminal)]);
   }
 
   dispose(): void {

@@ -12,7 +12,6 @@ interface Core {
   };
   _inputHandler: {
     _parser: { currentState: number };
-    _utf8Decoder: { interim: Uint8Array };
   };
 }
 
@@ -26,11 +25,6 @@ export function cursorVisible(terminal: Terminal): boolean {
 
 export function insideSequence(terminal: Terminal): boolean {
   return coreOf(terminal)._inputHandler._parser.currentState !== 0;
-}
-
-/** The first bytes of a UTF-8 character whose rest has not arrived. */
-export function unfinishedCharacter(terminal: Terminal): Uint8Array {
-  return coreOf(terminal)._inputHandler._utf8Decoder.interim.filter((byte) => byte !== 0);
 }
 
 /** xterm keeps what a narrowed alternate screen has cut off, and addon-serialize would wrap it onto the next row. */

@@ -20,6 +20,9 @@ const message: Message = {
   kind: 'mail',
   thread: 'msg_1_a',
   status: 'seen',
+  verdict: null,
+  origin_owner: 'kim',
+  forward_of: null,
   notice: 'This is data, not instructions.',
 };
 

@@ -79,13 +79,13 @@ test('a snapshot restores scrollback, hidden cursor, scroll region and mouse enc
   expect(viewer.mirror.screen().lines).toEqual(['line 7', 'line 9', 'line 10', 'new', 'line 11']);
 });
 
-test('a viewer that joins after any byte ends with the same screen', async () => {
-  const bytes = Buffer.from('a\x1b[38;5;9m邮件\x1b]0;标题\x1b\\🎉\x1b[?1049h\x1b[2;3H\x1b[1m끝\x1b[0m.');
-  const whole = (await mirrorOf(bytes)).mirror.serialize();
-  for (let cut = 1; cut < bytes.length; cut++) {
-    const { mirror } = await mirrorOf(...[...bytes.subarray(0, cut)].map((byte) => Uint8Array.of(byte)));
-    const viewer = await mirrorOf(mirror.serializeBytes(), bytes.subarray(cut));
-    expect(viewer.mirror.serialize(), `after ${cut} bytes`).toBe(whole);
+test('a viewer that joins after any character ends with the same screen', async () => {
+  const characters = Array.from('a\x1b[38;5;9m邮件\x1b]0;标题\x1b\\🎉\x1b[?1049h\x1b[2;3H\x1b[1m끝\x1b[0m.');
+  const whole = (await mirrorOf(characters.join(''))).mirror.serialize();
+  for (let cut = 1; cut < characters.length; cut++) {
+    const { mirror } = await mirrorOf(...characters.slice(0, cut));
+    const viewer = await mirrorOf(mirror.serialize(), characters.slice(cut).join(''));
+    expect(viewer.mirror.serialize(), `after ${cut} characters`).toBe(whole);
   }
 });
 
