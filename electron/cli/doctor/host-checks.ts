@@ -16,9 +16,9 @@ function checkNode(): Finding {
   const check = 'Node';
   const detail = process.versions.node;
   const [major = 0, minor = 0] = detail.split('.').map(Number);
-  if (major > 22 || (major === 22 && minor >= 12)) return { check, status: 'ok', detail };
+  if (major > 22 || (major === 22 && minor >= 14)) return { check, status: 'ok', detail };
   const fix = 'Install Node 24, or use the `sconsole` bin, which fetches it.';
-  return { check, status: 'fault', detail: `${detail} is older than 22.12.`, fix };
+  return { check, status: 'fault', detail: `${detail} is older than 22.14.`, fix };
 }
 
 function checkDataFolder(home: string): Finding {

@@ -2,13 +2,7 @@ import { SerializeAddon } from '@xterm/addon-serialize';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type Terminal } from '@xterm/headless';
 import { readScreen, type Screen } from './screen.ts';
-import {
-  cursorVisible,
-  dropHiddenColumns,
-  insideSequence,
-  omittedState,
-  unfinishedCharacter,
-} from './xterm-internals.ts';
+import { cursorVisible, dropHiddenColumns, insideSequence, omittedState } from './xterm-internals.ts';
 
 /** Milliseconds that an open synchronized frame counts as unfinished. Longer risks less tearing, but a crash mid-frame blinds the doorbell for as long. */
 const FRAME_TIMEOUT_MS = 1000;
