@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
+import { Terminal } from '../../electron/station/terminal/terminal.ts';
 import { listProcesses } from '../../electron/station/terminal/process-table.ts';
 import { attentionOf, isAlive, refusal, screenOf, startScript, type, untilText } from '../rig/observe.ts';
 import { scratchFolder, serveHost, type ServedHost } from '../rig/served-host.ts';
@@ -99,6 +100,26 @@ it('an exit shows its code, after all of a flood that nobody watched', async () 
     .poll(async () => (await screenOf(host, 'loud')).exit)
     .toEqual({ code: 3, signal: null, stopped: false });
   expect((await screenOf(host, 'loud')).text).toMatch(/299999\n300000$/);
+});
+
+it('the last output is kept when floods end while the host stalls', async () => {
+  const terminals = Array.from(
+    { length: 24 },
+    (_, n) =>
+      new Terminal({
+        program: '/bin/sh',
+        args: ['-c', `seq 1 ${15_000 + 900 * n}; echo last words`],
+        cwd: host.scratch,
+        env: { PATH: '/usr/bin:/bin', TERM: 'xterm' },
+        size: { cols: 80, rows: 24 },
+        scrollback: 100,
+      }),
+  );
+  const stalls = setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 250), 300);
+  await Promise.all(terminals.map(({ ended }) => ended));
+  clearInterval(stalls);
+  const lastLines = terminals.map(({ mirror }) => mirror.text().split('\n').at(-1));
+  expect(new Set(lastLines)).toEqual(new Set(['last words']));
 });
 
 it("finds a CLI, and its node, that are on PATH only through the shell's rc file", async () => {

@@ -4,6 +4,7 @@ import { spawn, type IPty } from 'node-pty';
 import type { Exit, TerminalSize } from '#shared/contracts/terminals.ts';
 import { Mirror } from '../screen/mirror.ts';
 import { endProcesses, terminalProcesses } from './end-processes.ts';
+import { keepLastOutput } from './last-output.ts';
 import { PtyInput } from './pty-input.ts';
 
 export interface TerminalOptions {
@@ -45,6 +46,7 @@ export class Terminal extends EventEmitter<TerminalEvents> {
     this.setMaxListeners(0);
     this.#pty = spawn(program, args, { ...size, cwd, env, name: env.TERM });
     this.pid = this.#pty.pid;
+    keepLastOutput(this.#pty);
     const input = new PtyInput(this.#pty);
     // A program that keeps asking and never reads must not fill the host's memory with answers.
     const answer = (data: string): void => (input.backedUp ? undefined : this.write(data));
