@@ -19,9 +19,12 @@ function programName(word: string): string {
 /** The words that may name the program: the first, and behind a launcher the later ones. */
 function programIndexes(command: string[]): number[] {
   if (!launchers.has(programName(command[0] ?? ''))) return [0];
-  return [...command.keys()].filter(
+  const indexes = [...command.keys()].filter(
     (index) => !/^(-|\w+=)/.test(command[index] ?? '') && !takesValue.has(command[index - 1] ?? ''),
   );
+  // What follows the script that Node runs is that script's own arguments.
+  const node = indexes.findIndex((index) => programName(command[index] ?? '') === 'node');
+  return node < 0 ? indexes : indexes.slice(0, node + 2);
 }
 
 /** Where the command names the CLI itself, or else the shell that wraps it. */

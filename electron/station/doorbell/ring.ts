@@ -1,5 +1,5 @@
 import type { DoorbellReason } from '#shared/doorbell-reasons.ts';
-import { boxHolds, boxShows } from '../judge/box-text.ts';
+import { boxHolds, boxHoldsWithNewline, boxShows } from '../judge/box-text.ts';
 import type { Verdict } from '../judge/lookout.ts';
 
 /** What a ring needs of its terminal. */
@@ -25,8 +25,8 @@ const mostEnters = 2;
 const backspace = '\x7f';
 
 type Phase =
-  /** The sentence was written; `shownAt` is when the box was first seen to hold it. */
-  | { name: 'pasted'; shownAt?: number }
+  /** The box is about to hold just the sentence; `shownAt` is when it was first seen to. */
+  | { name: 'pasted'; at: number; enters: number; shownAt?: number }
   | { name: 'entered'; at: number; enters: number }
   /** No Enter will follow. The sentence may be in the box, or come back to it when a menu closes. */
   | { name: 'abandoned' }
@@ -39,7 +39,7 @@ export class Ring {
   readonly #sentence: string;
   readonly #enterDelay: number;
   readonly #pastedAt: number;
-  #phase: Phase = { name: 'pasted' };
+  #phase: Phase;
   #held: { keys: string; until: number } | undefined;
   /** The last write after the paste: a human's key, Enter or the removal. */
   #lastWriteAt = -Infinity;
@@ -51,6 +51,7 @@ export class Ring {
     this.#sentence = sentence;
     this.#enterDelay = enterDelay;
     this.#pastedAt = now;
+    this.#phase = { name: 'pasted', at: now, enters: 0 };
     port.write(`\x1b[200~${sentence}\x1b[201~`);
   }
 
@@ -98,14 +99,14 @@ export class Ring {
   }
 
   #awaitEnter(phase: Extract<Phase, { name: 'pasted' }>, verdict: Verdict | undefined, now: number): number {
-    const giveUpAt = this.#pastedAt + pasteShowsWithin + this.#enterDelay;
+    const giveUpAt = phase.at + pasteShowsWithin + this.#enterDelay;
     const objection = this.#port.objection();
     if (objection) this.abandon(objection);
     else if (verdict && ['working', 'dialog', 'absent'].includes(verdict.state))
       this.abandon('screen-changed');
     else if (verdict && boxHolds(verdict, this.#sentence)) {
       const enterAt = (phase.shownAt ??= now) + this.#enterDelay;
-      return now < enterAt ? enterAt : this.#enter(1, now);
+      return now < enterAt ? enterAt : this.#enter(phase.enters + 1, now);
     } else if (now >= giveUpAt)
       this.abandon(phase.shownAt === undefined ? 'paste-not-seen' : 'screen-changed');
     return giveUpAt;
@@ -124,6 +125,7 @@ export class Ring {
     verdict: Verdict | undefined,
     now: number,
   ): number {
+    const mayRetry = verdict !== undefined && enters < mostEnters && !this.#keyed && !this.#port.objection();
     if (verdict && this.#turnBegan(verdict)) {
       // A menu that came just before Enter was read may have swallowed it, and gives the sentence back.
       this.#phase = { name: verdict.state === 'dialog' ? 'abandoned' : 'over' };
@@ -131,14 +133,12 @@ export class Ring {
     } else if (now < at + turnBeginsWithin) return at + turnBeginsWithin;
     // A half-drawn screen is no evidence that Enter was ignored.
     else if (!verdict && now < at + 2 * turnBeginsWithin) return at + 2 * turnBeginsWithin;
-    else if (
-      verdict &&
-      boxHolds(verdict, this.#sentence) &&
-      enters < mostEnters &&
-      !this.#keyed &&
-      !this.#port.objection()
-    ) {
-      return this.#enter(enters + 1, now);
+    else if (mayRetry && boxHolds(verdict, this.#sentence)) return this.#enter(enters + 1, now);
+    else if (mayRetry && boxHoldsWithNewline(verdict, this.#sentence) && this.#port.agentInForeground()) {
+      // A busy CLI can take an Enter for the end of the paste. That newline is ours to remove.
+      this.#phase = { name: 'pasted', at: now, enters };
+      this.#write(backspace, now);
+      return now + pasteShowsWithin + this.#enterDelay;
     }
     // The sentence stays: Enter may have added a newline, and a human can send it with one key.
     else this.abandon('enter-ignored');

@@ -17,3 +17,9 @@ export function boxShows(verdict: Verdict, sentence: string): boolean {
 export function boxHolds(verdict: Verdict, sentence: string): boolean {
   return verdict.state === 'draft' && boxShows(verdict, sentence);
 }
+
+/** Whether the box would hold just the sentence, but for one newline after it. */
+export function boxHoldsWithNewline(verdict: Verdict, sentence: string): boolean {
+  const rows = verdict.inputRows ?? verdict.input.split('\n');
+  return rows.at(-1) === '' && boxHolds({ ...verdict, inputRows: rows.slice(0, -1) }, sentence);
+}

@@ -295,12 +295,21 @@ describe('an Enter that starts no turn', () => {
     expect(agent.rings).toEqual(['new-mail: confirmed']);
   });
 
-  it('is not repeated when it added a newline', () => {
+  it('is tried once more when it added a newline, which is removed first', () => {
     agent.enterKey = 'newline';
     agent.arrive();
     agent.run(5 * hour);
-    expect(agent.written).toEqual(oneRing);
+    expect(agent.written).toEqual([...oneRing, '\x7f', '\r']);
     expect(agent.alarms).toEqual(['ring-failed']);
+  });
+
+  it('still rings an agent that took only the first Enter for a newline', () => {
+    agent.enterKey = 'newline';
+    agent.arrive();
+    agent.run(1000);
+    agent.enterKey = 'submits';
+    agent.run(minute);
+    expect([agent.submitted, agent.alarms]).toEqual([[sentence], []]);
   });
 });
 
