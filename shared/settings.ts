@@ -16,6 +16,12 @@ export const settingsSchema = z.object({
     .default(256 * 2 ** 10)
     .describe('Largest message body, in bytes of UTF-8.'),
   'limits.sendsPerMinute': count.default(60).describe('Messages that one agent may send in a minute.'),
+  'limits.uploadBytes': count.default(2 ** 30).describe('Largest file, in bytes.'),
+  'limits.workspaceBytes': count
+    .default(10 * 2 ** 30)
+    .describe(
+      'Bytes that one workspace may hold, versions included. On a team hub, also the bytes kept for one machine.',
+    ),
   'limits.terminals': count.default(64).describe('Terminals that may run at once.'),
   'limits.relayedPerMinute': count
     .default(6000)

@@ -25,7 +25,8 @@ export const modelName = z
   .trim()
   .regex(/^\P{C}{0,100}$/u, 'expected up to 100 printable characters');
 
-/** `running`: a terminal whose screen says nothing more. `external`: recently active outside the console. */
+/** `running`: a terminal whose screen says nothing more. `external`: recently active outside the console.
+ * `stale`: registered in a bridged folder, with no sign of life. */
 export const presence = z.enum([
   'idle',
   'working',
@@ -54,6 +55,7 @@ export const peer = z.object({
 export const agentSummary = peer.extend({
   local: z.boolean().describe('Whether its mailbox is on this machine'),
   unread: z.int(),
+  bridge: z.string().nullable().describe('The id of the bridge that it came in through'),
 });
 
 const credentials = z.object({

@@ -20,6 +20,7 @@ export const attentionItem = z.object({
     'question',
     'approval-awaited',
     'team-link',
+    'bridge',
   ]),
   instance_id: instanceId,
   agent: z.string(),
@@ -39,6 +40,9 @@ export const topic = z.enum([
   'approvals',
   'team',
   'remote-console',
+  'files',
+  'containers',
+  'bridges',
 ]);
 export const hostEvent = z.object({ type: z.literal('changed'), topics: z.array(topic) });
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { attachment, fileRef, mostAttachments } from './file-names.ts';
 import {
   agentRef,
   cursor,
@@ -26,6 +27,8 @@ export const verdict = z.object({
   by_trust: z.boolean().describe('Given in advance, by the policy `trust`'),
 });
 
+export const channel = z.enum(['api', 'hub', 'team', 'volume']);
+
 export const message = z.object({
   id: z.string(),
   from: instanceId,
@@ -44,6 +47,8 @@ export const message = z.object({
   verdict: verdict.nullable(),
   origin_owner: z.string().describe('Whose text it is; forwarding keeps it'),
   forward_of: z.string().nullable(),
+  attachments: z.array(attachment),
+  channel: channel.describe('How it came; a folder (`volume`) cannot prove its sender'),
   notice: z.string().describe('How its reader should treat it; written by the host, never by the sender'),
 });
 
@@ -55,6 +60,7 @@ export const storable = z
 const draft = z.object({
   content: storable.refine((text) => /\S/.test(text), 'must not be empty'),
   subject: storable.max(500).nullish(),
+  attachments: z.array(fileRef).max(mostAttachments).optional().describe('Takes the read right too'),
   ring: z.boolean().optional().describe('False wakes nobody'),
   key: z.string().min(1).max(200).optional().describe('The same as the Idempotency-Key header'),
 });
@@ -186,6 +192,7 @@ export const mailRoutes = {
 } as const satisfies Routes;
 
 export type Message = z.infer<typeof message>;
+export type Channel = z.infer<typeof channel>;
 export type Verdict = z.infer<typeof verdict>;
 export type MessageKind = z.infer<typeof messageKind>;
 export type DeliveryState = z.infer<typeof deliveryState>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { partyName } from './agents.ts';
 import { approvalRequest, verdictNote } from './approvals.ts';
+import { attachment, mostAttachments } from './file-names.ts';
 import { attentionItem } from './host.ts';
 import { approval, partyKind, storable } from './mail.ts';
 
@@ -40,6 +41,7 @@ const mailParcel = z.object({
   reply_to: relayedId.nullable(),
   subject: storable.max(500).nullable(),
   content: storable,
+  attachments: z.array(attachment).max(mostAttachments).default([]),
   ring: z.boolean(),
   created_at: time,
 });

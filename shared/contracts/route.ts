@@ -16,6 +16,8 @@ export interface Route {
   output: z.ZodType;
   /** Set on WebSocket routes, whose `output` describes each text frame from the host. */
   socket?: true;
+  /** Set on routes whose request or answer is a file's bytes, and not JSON. */
+  stream?: 'upload' | 'download';
 }
 
 export type Routes = Record<`${'GET' | 'POST' | 'PUT' | 'DELETE'} /api/${string}`, Route>;

@@ -27,6 +27,7 @@ export function agentHandlers({ hub, station, presences }: Parts): Handlers<type
       return directory.agents().map((agent) => ({
         ...presences.describe(agent),
         local: agent.machine.local,
+        bridge: agent.bridgeId,
         unread: agent.machine.local ? (unread.get(agent.id)?.count ?? 0) : 0,
       }));
     },

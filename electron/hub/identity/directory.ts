@@ -116,6 +116,7 @@ async function readListing(db: Database): Promise<Listing> {
       modelName: row.model_name,
       registeredAt: row.registered_at,
       retired: row.retired_at !== null,
+      bridgeId: row.bridge_id,
       machine,
     });
   }

@@ -26,6 +26,7 @@ export interface Party {
   modelName: string;
   registeredAt: number;
   retired: boolean;
+  bridgeId: string | null;
   machine: Machine;
 }
 

@@ -1,9 +1,11 @@
+import type { Attachment } from '#shared/contracts/file-names.ts';
+import type { Channel } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
 import { resolveParty } from '../identity/resolve.ts';
 import { newMessageId, type Letter } from './deliver.ts';
-import type { MailRow } from './messages.ts';
+import { attachmentsOf, type MailRow } from './messages.ts';
 
 export interface Draft {
   sender: Party;
@@ -12,6 +14,11 @@ export interface Draft {
   replyTo?: string | null | undefined;
   subject?: string | null | undefined;
   content: string;
+  /** Their bytes must already be kept. */
+  attachments?: Attachment[] | undefined;
+  /** For a bridge: how the message came, and when it was written, in Unix ms. */
+  channel?: Channel | undefined;
+  createdAt?: number | undefined;
   ring?: boolean | undefined;
   key?: string | undefined;
   /** Passes this message on, in place of a subject and content of its own. */
@@ -37,15 +44,16 @@ export function compose(hub: Hub, draft: Draft, parent: MailRow | undefined): Le
       parent && handsOnUnapproved(sender, recipient, parent)
         ? parent.origin_owner_id
         : sender.machine.owner.id,
-    channel: 'api',
+    channel: draft.channel ?? 'api',
     thread: parent?.thread ?? id,
     replyTo: parent?.id ?? null,
     forwardOf: null,
     subject: draft.subject || (parent?.subject ?? null),
     content: draft.content,
+    attachments: draft.attachments ?? [],
     ring: draft.ring ?? true,
     key: draft.key ?? null,
-    createdAt: Date.now(),
+    createdAt: draft.createdAt ?? Date.now(),
   };
 }
 
@@ -55,6 +63,7 @@ export function composeForward(hub: Hub, draft: Draft, original: MailRow): Lette
   return {
     ...compose(hub, { ...draft, subject: original.subject, content: original.content }, undefined),
     originOwnerId: original.origin_owner_id,
+    attachments: attachmentsOf(original),
     thread: original.thread,
     // What another machine calls a copy may differ from its original, so it starts a chain of its own.
     forwardOf: (original.channel === 'team' ? null : original.forward_of) ?? original.id,

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Insertable } from 'kysely';
-import type { MessageKind } from '#shared/contracts/mail.ts';
+import type { Attachment } from '#shared/contracts/file-names.ts';
+import type { Channel, MessageKind } from '#shared/contracts/mail.ts';
 import { standingOf, type Standing } from '../approvals/gate.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
 import { enqueue, mailParcel } from '../relay/outbox.ts';
 import type { Change } from '../storage/store.ts';
-import type { Channel, Tables } from '../storage/tables.ts';
+import type { Tables } from '../storage/tables.ts';
 
 /** A message that has passed every check and is about to be stored. */
 export interface Letter {
@@ -23,6 +24,7 @@ export interface Letter {
   inherited?: Standing | undefined;
   subject: string | null;
   content: string;
+  attachments: Attachment[];
   ring: boolean;
   key: string | null;
   createdAt: number;
@@ -102,6 +104,7 @@ function messageRow(letter: Letter): Insertable<Tables['messages']> {
     forward_of: letter.forwardOf,
     subject: letter.subject,
     content: letter.content,
+    attachments: letter.attachments.length > 0 ? JSON.stringify(letter.attachments) : null,
     ring: letter.ring ? 1 : 0,
     idempotency_key: letter.key,
     created_at: letter.createdAt,

@@ -1,4 +1,5 @@
 import type { SelectQueryBuilder, Selectable } from 'kysely';
+import type { Attachment } from '#shared/contracts/file-names.ts';
 import type { Message, Verdict } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
@@ -39,6 +40,10 @@ export async function findMail(db: Database, reader: Party, id: string): Promise
   const row = await selectVisibleMail(db, reader).where('messages.id', '=', id).executeTakeFirst();
   if (!row) throw new SconsoleError('unknown_message', `${reader.address} has no message "${id}".`);
   return row;
+}
+
+export function attachmentsOf(row: MailRow): Attachment[] {
+  return row.attachments === null ? [] : (JSON.parse(row.attachments) as Attachment[]);
 }
 
 function verdictOf({ directory }: Hub, row: MailRow): Verdict | null {
@@ -83,6 +88,16 @@ export function presentMail(hub: Hub, reader: Party, row: MailRow): Message {
     verdict,
     origin_owner: origin.name,
     forward_of: row.forward_of,
-    notice: noticeFor({ sender, recipient, origin, kind: row.kind, approval: row.approval, verdict }),
+    attachments: attachmentsOf(row),
+    channel: row.channel,
+    notice: noticeFor({
+      sender,
+      recipient,
+      origin,
+      kind: row.kind,
+      channel: row.channel,
+      approval: row.approval,
+      verdict,
+    }),
   };
 }

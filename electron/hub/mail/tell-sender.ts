@@ -24,6 +24,7 @@ export async function tellSender(
       thread: about.thread,
       replyTo: about.id,
       forwardOf: null,
+      attachments: [],
       ring: true,
       key: null,
       createdAt: Date.now(),

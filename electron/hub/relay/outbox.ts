@@ -39,6 +39,7 @@ export function mailParcel({ directory }: Hub, letter: Letter): ParcelOf<'mail'>
     reply_to: letter.replyTo,
     subject: letter.subject,
     content: letter.content,
+    attachments: letter.attachments,
     ring: letter.ring,
     created_at: letter.createdAt,
   };

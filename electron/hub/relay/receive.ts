@@ -90,6 +90,7 @@ function open(hub: Hub, from: TeamMachine, parcel: ParcelOf<'mail'>): Letter | R
     forwardOf: parcel.forward_of,
     subject: parcel.subject,
     content: parcel.content,
+    attachments: parcel.attachments,
     ring: parcel.ring,
     key: null,
     createdAt: parcel.created_at,

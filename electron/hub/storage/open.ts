@@ -3,10 +3,11 @@ import { Kysely, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
 import { checkDatabase, openDatabase, schemaVersion } from '../../storage/sqlite.ts';
 import { createMail } from './migrations/001-mail.ts';
 import { addTeams } from './migrations/002-teams.ts';
+import { addAttachments } from './migrations/003-attachments.ts';
 import type { Database, Tables } from './tables.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
-const migrations = [createMail, addTeams];
+const migrations = [createMail, addTeams, addAttachments];
 
 /** Enough for every query shape, batch sizes included. */
 const statementCacheSize = 500;

@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { fileName, fileRef, sha256, workspaceId } from './file-names.ts';
+import { messageId } from './mail.ts';
+import { nothing, timestamp, type Routes } from './route.ts';
+
+const fileVersion = z.object({
+  name: z.string(),
+  size: z.int(),
+  modified: z.int().describe('Unix seconds'),
+  version: z.int().describe('Counts from 1 for each name'),
+  sha256: sha256.nullable().describe('Null for a file found in the folder that has yet to be read'),
+  uploader: z
+    .string()
+    .nullable()
+    .describe('An address; null for a file found in the folder or sent with no agent’s token'),
+});
+
+const teamFile = z.object({
+  id: z.string(),
+  name: z.string(),
+  size: z.int(),
+  sha256,
+  shared_by: z.string(),
+  shared_at: timestamp,
+  removable: z.boolean(),
+});
+
+const oneWorkspace = z.object({ workspace: workspaceId });
+const oneFile = oneWorkspace.extend({ name: fileName });
+const oneAttachment = z.object({ id: messageId, name: fileName });
+const oneTeamFile = z.object({ id: z.string().max(100) });
+const bytes = z.unknown().describe('The bytes, as an attachment');
+
+export const fileRoutes = {
+  'GET /api/workspaces': {
+    summary: 'The workspaces on this machine that hold files',
+    access: ['read', 'owner', 'phone'],
+    input: nothing,
+    output: z.array(
+      z.object({
+        workspace_id: z.int(),
+        agent: z.string().nullable(),
+        files: z.int(),
+        bytes: z.int().describe('Earlier versions included'),
+      }),
+    ),
+  },
+  'POST /api/workspaces/:workspace/upload': {
+    summary: 'Upload the multipart field `file`; an earlier file of that name is kept as a version',
+    access: ['upload', 'owner'],
+    input: oneWorkspace,
+    output: z.object({
+      message: z.literal('File uploaded'),
+      filename: z.string(),
+      size: z.int(),
+      version: z.int(),
+      sha256,
+    }),
+    stream: 'upload',
+  },
+  'GET /api/workspaces/:workspace/files': {
+    summary: 'The files of a workspace, by name',
+    access: ['read', 'owner', 'phone'],
+    input: oneWorkspace,
+    output: z.object({ workspace_id: z.int(), files: z.array(fileVersion) }),
+  },
+  'GET /api/workspaces/:workspace/files/:name': {
+    summary: 'Download a file, or an earlier version; takes a Range header',
+    access: ['read', 'owner', 'phone'],
+    input: fileRef,
+    output: bytes,
+    stream: 'download',
+  },
+  'GET /api/workspaces/:workspace/files/:name/versions': {
+    summary: 'The versions of a file, latest first',
+    access: ['read', 'owner', 'phone'],
+    input: oneFile,
+    output: z.array(fileVersion),
+  },
+  'DELETE /api/workspaces/:workspace/files/:name': {
+    summary: 'Delete a file with its versions; attachments stay. An agent needs the upload right too',
+    access: ['read', 'owner'],
+    input: oneFile,
+    output: z.object({ message: z.literal('File deleted'), filename: z.string() }),
+  },
+  'POST /api/downloads': {
+    summary: 'A one-time URL for a download route’s path, so that a browser can stream it to disk',
+    access: ['console', 'phone'],
+    input: z.object({ path: z.string().max(4096) }),
+    output: z.object({ url: z.string() }),
+  },
+  'GET /api/downloads/:ticket': {
+    summary: 'The download that a one-time URL stands for',
+    access: 'public',
+    input: z.object({ ticket: z.string().max(200) }),
+    output: bytes,
+    stream: 'download',
+  },
+} as const satisfies Routes;
+
+export const sharingRoutes = {
+  'GET /api/messages/:id/attachments/:name': {
+    summary: 'Download an attachment of a message that the caller may read',
+    access: ['read', 'owner', 'phone'],
+    input: oneAttachment,
+    output: bytes,
+    stream: 'download',
+  },
+  'GET /api/team/files': {
+    summary: 'The files shared with the team, latest first',
+    access: ['read', 'owner', 'phone'],
+    input: nothing,
+    output: z.array(teamFile),
+  },
+  'POST /api/team/files': {
+    summary: 'Share one version of a file with the team. An agent needs the read right too',
+    access: ['send', 'owner'],
+    input: fileRef,
+    output: teamFile,
+  },
+  'GET /api/team/files/:id': {
+    summary: 'Download a file that is shared with the team',
+    access: ['read', 'owner', 'phone'],
+    input: oneTeamFile,
+    output: bytes,
+    stream: 'download',
+  },
+  'DELETE /api/team/files/:id': {
+    summary: 'Stop sharing a file',
+    access: ['owner'],
+    input: oneTeamFile,
+    output: nothing,
+  },
+} as const satisfies Routes;
+
+export type FileVersion = z.infer<typeof fileVersion>;
+export type TeamFile = z.infer<typeof teamFile>;
