@@ -35,6 +35,7 @@ export const presence = z.enum([
   'exited',
   'crashed',
   'external',
+  'stale',
   'offline',
 ]);
 
