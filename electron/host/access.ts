@@ -3,6 +3,7 @@ import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub/hub.ts';
 import type { Party } from '../hub/identity/party.ts';
 import { hashSecret, newSecret, type Token } from '../hub/identity/tokens.ts';
+import { OneTimeCodes } from './one-time-codes.ts';
 
 export interface Caller {
   party: Party;
@@ -12,15 +13,14 @@ export interface Caller {
 /** In ms. A link may be printed on a server and opened a while later; it still works only once. */
 const linkLasts = 3_600_000;
 const sessionLasts = 30 * 24 * 3_600_000;
-const sessionLabel = 'console';
 
-/** Says who is calling: the owner by this run's key, a console by its session, an agent by its token. */
+/** Says who is calling: the owner by this run's key, a console by its session, an agent or a device by its token. */
 export class Access {
   readonly ownerKey = newSecret();
   readonly #ownerKeyHash = hashSecret(this.ownerKey);
   readonly #hub: Hub;
-  /** When each unused link expires, by the hash of its code. */
-  readonly #links = new Map<string, number>();
+  readonly #links = new OneTimeCodes(linkLasts);
+  readonly #watches = new Set<{ secret: string; end(): void }>();
 
   constructor(hub: Hub) {
     this.#hub = hub;
@@ -36,26 +36,37 @@ export class Access {
       : undefined;
   }
 
+  /** Calls `end` once the secret is no longer good. Returns what stops the watch. */
+  watch(secret: string, end: () => void): () => void {
+    const watch = { secret, end };
+    this.#watches.add(watch);
+    return () => void this.#watches.delete(watch);
+  }
+
+  /** Ends the WebSockets and long polls whose credential has been revoked or has expired. */
+  endRevoked(): void {
+    for (const watch of this.#watches) {
+      if (this.identify(watch.secret)) continue;
+      this.#watches.delete(watch);
+      watch.end();
+    }
+  }
+
   newLinkCode(): string {
-    for (const [hash, expires] of this.#links) if (expires < Date.now()) this.#links.delete(hash);
-    const code = newSecret();
-    this.#links.set(hashSecret(code), Date.now() + linkLasts);
-    return code;
+    return this.#links.issue().code;
   }
 
   async openSession(code: string): Promise<string> {
-    const expires = this.#links.get(hashSecret(code)) ?? 0;
-    this.#links.delete(hashSecret(code));
-    if (expires < Date.now())
+    if (!this.#links.redeem(code))
       throw new SconsoleError('link_expired', 'This link has been used or has expired.');
     const { store, tokens, directory } = this.#hub;
     return store.write(async (change) => {
       await tokens.revoke(change, hasExpired);
-      return tokens.issue(change, directory.human.id, sessionLabel, ['owner', 'console']);
+      return tokens.issue(change, directory.human.id, 'console', ['owner', 'console']);
     });
   }
 }
 
-function hasExpired({ label, createdAt }: Token): boolean {
-  return label === sessionLabel && createdAt + sessionLasts < Date.now();
+function hasExpired({ rights, createdAt }: Token): boolean {
+  return rights.includes('console') && createdAt + sessionLasts < Date.now();
 }

@@ -1,9 +1,8 @@
 import { rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { FastifyInstance } from 'fastify';
 import { partyName } from '#shared/contracts/agents.ts';
-import { codeOf, SconsoleError } from '#shared/errors.ts';
+import { SconsoleError } from '#shared/errors.ts';
 import { describeIssues } from '#shared/validation.ts';
 import { createSend } from '../hub/mail/send.ts';
 import { openHub } from '../hub/open-hub.ts';
@@ -17,12 +16,15 @@ import { Changes } from './changes.ts';
 import type { Connection } from './client.ts';
 import { hostRecordPath, type HostRecord } from './data-folder.ts';
 import { feedDoorbells } from './doorbell-feed.ts';
+import { listen } from './http/listener.ts';
+import { localListener } from './http/local-listener.ts';
 import { createServer } from './http/server.ts';
 import { lockDataFolder } from './lock.ts';
 import { openLog } from './logger.ts';
 import { OwnMachines } from './own-machines.ts';
 import type { Parts } from './parts.ts';
 import { Presences } from './presences.ts';
+import { RemoteConsole } from './remote-console/remote-console.ts';
 import { agentHandlers } from './routes/agents.ts';
 import { approvalHandlers } from './routes/approvals.ts';
 import { doorbellHandlers } from './routes/doorbell.ts';
@@ -107,6 +109,12 @@ async function assemble(
   onClose(() => team.close());
   onClose(changes.subscribe(() => team.localChanged()));
   const presences = new Presences(station, team, () => changes.announce('agents'));
+  const remoteConsole: RemoteConsole = new RemoteConsole({
+    home,
+    hub,
+    createServer: (listener) => createServer(parts, handlers, dist, listener),
+    changed: () => changes.announce('remote-console'),
+  });
   const parts: Parts = {
     home,
     url: () => url,
@@ -120,6 +128,7 @@ async function assemble(
     changes,
     team,
     ownMachines: new OwnMachines(team),
+    remoteConsole,
   };
   onClose(feedDoorbells(parts));
 
@@ -133,9 +142,11 @@ async function assemble(
     ...teamHandlers(parts),
     ...remoteConsoleHandlers(parts),
   };
-  const server = await createServer(parts, handlers, dist);
+  onClose(() => remoteConsole.close());
+  const server = await createServer(parts, handlers, dist, localListener(access));
   onClose(() => server.close());
-  url = await listen(server, wantedPort);
+  url = `http://127.0.0.1:${await listen(server, '127.0.0.1', wantedPort, cannotListen)}`;
+  await remoteConsole.start();
   await team.start();
 
   const record: HostRecord = { pid: process.pid, url, key: access.ownerKey };
@@ -156,20 +167,8 @@ async function unwind(undo: Undo[]): Promise<void> {
   }
 }
 
-async function listen(server: FastifyInstance, port: number): Promise<string> {
-  try {
-    return await server.listen({ host: '127.0.0.1', port });
-  } catch (error) {
-    const cause = {
-      EADDRINUSE: 'is already in use by another program',
-      EACCES: 'may not be used by this user',
-    }[codeOf(error) ?? ''];
-    if (!cause) throw error;
-    throw new Error(
-      `Port ${port} ${cause}. Choose another with \`--port N\` or \`sconsole config set port N\`.`,
-      { cause: error },
-    );
-  }
+function cannotListen(cause: string): Error {
+  return new Error(`${cause} Choose another with \`--port N\` or \`sconsole config set port N\`.`);
 }
 
 function checkOwnerName(given: string | undefined): string {

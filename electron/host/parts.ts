@@ -7,6 +7,7 @@ import type { Access } from './access.ts';
 import type { Changes } from './changes.ts';
 import type { OwnMachines } from './own-machines.ts';
 import type { Presences } from './presences.ts';
+import type { RemoteConsole } from './remote-console/remote-console.ts';
 import type { SettingsFile } from './settings-file.ts';
 
 /** The parts of a running host, as the routes see them. */
@@ -24,4 +25,5 @@ export interface Parts {
   changes: Changes;
   team: Team;
   ownMachines: OwnMachines;
+  remoteConsole: RemoteConsole;
 }

@@ -26,8 +26,17 @@ export const remoteConsoleRoutes = {
     access: ['owner'],
     input: z.object({
       enabled: z.boolean(),
-      listen: z.string().max(255).optional().describe('The address to listen on; by default all'),
-      port: z.int().min(0).max(65_535).optional().describe('By default 58093; 0 takes any free port'),
+      listen: z
+        .string()
+        .max(255)
+        .optional()
+        .describe('The address to listen on; by default the last one, at first all'),
+      port: z
+        .int()
+        .min(0)
+        .max(65_535)
+        .optional()
+        .describe('By default the last one, at first 58093; 0 takes any free port'),
     }),
     output: remoteConsoleStatus,
   },

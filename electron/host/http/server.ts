@@ -1,139 +1,83 @@
 import fastifyWebsocket from '@fastify/websocket';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
-import type { WebSocket } from 'ws';
 import { api, type RouteKey } from '#shared/contracts/api.ts';
 import type { Route } from '#shared/contracts/route.ts';
 import { SconsoleError } from '#shared/errors.ts';
-import { describeIssues } from '#shared/validation.ts';
-import { bearerOf } from '../../http/bearer.ts';
-import { readJsonBody, tooLarge } from '../../http/json-body.ts';
+import { readJsonBody } from '../../http/json-body.ts';
 import { asRefusal, sendRefusal } from '../../http/refusal.ts';
-import type { Caller } from '../access.ts';
 import type { Parts } from '../parts.ts';
+import { trackConnections } from './connections.ts';
 import { serveConsole } from './console-files.ts';
-import { checkOrigin, checkRights } from './guards.ts';
-import type { Context, Handlers } from './handlers.ts';
+import { checkOrigin } from './guards.ts';
+import type { Handlers } from './handlers.ts';
+import type { Listener } from './listener.ts';
+import { bodyLimit, routeOptions, type AnyHandler } from './route.ts';
 
-type AnyHandler = (input: unknown, context: Context, socket?: WebSocket) => unknown;
-
-/** In bytes. JSON can take six bytes for one of a message; the rest is room for the other fields. */
-const jsonExpansion = 6;
-const bodyAllowance = 256 * 2 ** 10;
-const publicBodyLimit = 4096;
-/** In bytes: a very large paste. */
-const largestFrame = 4 * 2 ** 20;
+const socketOptions = {
+  /** In bytes: a very large paste. */
+  maxPayload: 4 * 2 ** 20,
+  /** In ms: how long a client that was told to close may keep its connection. */
+  closeTimeout: 2000,
+  handleProtocols: () => 'sconsole',
+};
+/** In ms, with nothing sent either way. Above the longest poll. */
+const longestSilence = 90_000;
+/** In ms. On the network, a client that trickles its request is cut off too; these suit a poor mobile link. */
+const networkPatience = {
+  handshakeTimeout: 10_000,
+  headersTimeout: 10_000,
+  connectionsCheckingInterval: 2000,
+};
+const longestNetworkRequest = 60_000;
 
 export async function createServer(
   parts: Parts,
   handlers: Handlers<typeof api>,
   dist: string,
+  listener: Listener,
 ): Promise<FastifyInstance> {
   const refuse = (error: unknown, _request: FastifyRequest, reply: FastifyReply): void =>
     sendRefusal(reply, asRefusal(error, parts.logger));
-  const server = Fastify({
+  const { tls } = listener;
+  const server: FastifyInstance = Fastify({
     forceCloseConnections: true,
     frameworkErrors: refuse,
     routerOptions: { maxParamLength: 2000 },
+    connectionTimeout: longestSilence,
+    ...(tls && { https: { ...tls, ...networkPatience }, requestTimeout: longestNetworkRequest }),
   });
-  const callers = new WeakMap<FastifyRequest, Caller>();
-  const bodyLimit = (request: FastifyRequest): number =>
-    callers.has(request)
-      ? parts.settings.current['limits.messageBytes'] * jsonExpansion + bodyAllowance
-      : publicBodyLimit;
 
-  await server.register(fastifyWebsocket, {
-    options: { maxPayload: largestFrame, handleProtocols: () => 'sconsole' },
-  });
+  await server.register(fastifyWebsocket, { options: socketOptions });
+  trackConnections(server, { limited: tls !== undefined });
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', (request: FastifyRequest) =>
-    readJsonBody(request.raw, bodyLimit(request)),
+    readJsonBody(request.raw, bodyLimit(parts, request)),
   );
   server.setErrorHandler(refuse);
   server.setNotFoundHandler((request) => {
-    throw new SconsoleError(
-      'unknown_route',
-      `There is no route ${request.method} ${request.url.split('?')[0]}.`,
-    );
+    throw unknownRoute(request);
   });
   server.addHook('onRequest', (request, _reply, done) => {
-    checkOrigin(request.headers);
+    checkOrigin(listener, request.headers);
+    if (request.is404) throw unknownRoute(request);
+    // The plugin would upgrade any route, even one that asks for no token.
+    if (request.ws && !isSocketRoute(request))
+      throw new SconsoleError('invalid_request', 'This route is not a WebSocket.');
     done();
   });
 
   for (const [key, route] of Object.entries<Route>(api)) {
-    const [method = '', url = ''] = key.split(' ');
-    const handler = handlers[key as RouteKey] as AnyHandler;
-    const handle = (request: FastifyRequest, reply?: FastifyReply, socket?: WebSocket): unknown =>
-      handler(decode(route, request), contextOf(request, callers.get(request), reply), socket);
-    server.route({
-      method,
-      url,
-      // Before the body is read, so that a refusal is quick and costs no memory.
-      onRequest(request, reply, done) {
-        reply.header('cache-control', 'no-store');
-        if (route.access !== 'public') callers.set(request, authorise(parts, request, route.access));
-        if (Number(request.headers['content-length']) > bodyLimit(request))
-          throw tooLarge(bodyLimit(request));
-        done();
-      },
-      handler(request, reply) {
-        if (route.socket) throw new SconsoleError('invalid_request', 'This route is a WebSocket.');
-        return handle(request, reply);
-      },
-      ...(route.socket && {
-        wsHandler(socket: WebSocket, request: FastifyRequest) {
-          try {
-            handle(request, undefined, socket);
-          } catch (error) {
-            const { status, code } = asRefusal(error, parts.logger);
-            socket.close(4000 + status, code);
-          }
-        },
-      }),
-    });
+    if (route.access !== 'public' && !route.access.some((right) => listener.rights.includes(right))) continue;
+    server.route(routeOptions(parts, listener, key, route, handlers[key as RouteKey] as AnyHandler));
   }
   await serveConsole(server, dist);
   return server;
 }
 
-function authorise(
-  { access, presences }: Parts,
-  request: FastifyRequest,
-  anyOf: Exclude<Route['access'], 'public'>,
-): Caller {
-  const secret = bearerOf(request.headers);
-  if (!secret) throw new SconsoleError('unauthenticated', 'The request carries no token.');
-  const caller = access.identify(secret);
-  if (!caller)
-    throw new SconsoleError('unauthenticated', 'The token is not known here, or has been revoked.');
-  checkRights(caller, anyOf);
-  if (caller.party.kind === 'agent') presences.heardFrom(caller.party.id);
-  return caller;
+function isSocketRoute({ method, routeOptions: { url } }: FastifyRequest): boolean {
+  return (api as Record<string, Route>)[`${method} ${url}`]?.socket === true;
 }
 
-/** Fields that the contract does not name, such as a forged `from`, are dropped here. */
-function decode(route: Route, { method, query, body, params }: FastifyRequest): unknown {
-  const given = method === 'POST' || method === 'PUT' ? body : query;
-  const result = route.input.safeParse({ ...(given as object), ...(params as object) });
-  if (result.success) return result.data;
-  throw new SconsoleError('invalid_request', describeIssues(result.error));
-}
-
-function contextOf(
-  request: FastifyRequest,
-  caller: Caller | undefined,
-  reply: FastifyReply | undefined,
-): Context {
-  return {
-    get caller() {
-      if (!caller) throw new Error('A public route has no caller.');
-      return caller;
-    },
-    header: (name) => request.headers[name]?.toString(),
-    signal() {
-      const controller = new AbortController();
-      (reply?.raw ?? request.socket).once('close', () => controller.abort());
-      return controller.signal;
-    },
-  };
+function unknownRoute({ method, url }: FastifyRequest): SconsoleError {
+  return new SconsoleError('unknown_route', `There is no route ${method} ${url.split('?')[0]}.`);
 }

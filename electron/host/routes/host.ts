@@ -3,13 +3,11 @@ import { api } from '#shared/contracts/api.ts';
 import type { HostEvent, hostRoutes } from '#shared/contracts/host.ts';
 import { countUnread } from '../../hub/mail/inbox.ts';
 import { listAttention } from '../attention.ts';
+import { sendOrDrop } from '../http/connections.ts';
 import type { Handlers } from '../http/handlers.ts';
 import { openApiDocument } from '../http/openapi.ts';
 import type { Parts } from '../parts.ts';
 import { version } from '../version.ts';
-
-/** In bytes. A console this far behind has stalled; it fetches everything again when it reconnects. */
-const mostUnsent = 2 ** 20;
 
 export function hostHandlers(parts: Parts): Handlers<typeof hostRoutes> {
   const { hub, access, settings, station, changes } = parts;
@@ -18,7 +16,9 @@ export function hostHandlers(parts: Parts): Handlers<typeof hostRoutes> {
     'GET /api/openapi.json': () => openApiDocument(api),
     // In the fragment, which a browser neither sends nor lets into a referrer.
     'POST /api/links': () => ({ console_url: `${parts.url()}/#code=${access.newLinkCode()}` }),
-    'POST /api/sessions': async ({ code }) => ({ token: await access.openSession(code) }),
+    'POST /api/sessions': async ({ code }, { listener, address, header }) => ({
+      token: await listener.openSession(code, { address, userAgent: header('user-agent') ?? '' }),
+    }),
     'GET /api/self': async (_input, { caller }) => {
       const { human, machine } = hub.directory;
       return {
@@ -44,10 +44,9 @@ export function hostHandlers(parts: Parts): Handlers<typeof hostRoutes> {
     },
     'GET /api/attention': () => listAttention(parts),
     'GET /api/events': (_input, _context, socket) => {
-      const unsubscribe = changes.subscribe((topics) => {
-        if (socket.bufferedAmount > mostUnsent) socket.terminate();
-        else socket.send(JSON.stringify({ type: 'changed', topics } satisfies HostEvent));
-      });
+      const unsubscribe = changes.subscribe((topics) =>
+        sendOrDrop(socket, JSON.stringify({ type: 'changed', topics } satisfies HostEvent)),
+      );
       socket.on('close', unsubscribe);
     },
   };

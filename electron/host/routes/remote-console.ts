@@ -2,6 +2,17 @@ import type { remoteConsoleRoutes } from '#shared/contracts/remote-console.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function remoteConsoleHandlers(_parts: Parts): Handlers<typeof remoteConsoleRoutes> {
-  return {} as Handlers<typeof remoteConsoleRoutes>;
+export function remoteConsoleHandlers({ remoteConsole }: Parts): Handlers<typeof remoteConsoleRoutes> {
+  return {
+    'GET /api/remote-console': () => remoteConsole.status(),
+    'PUT /api/remote-console': async (wanted) => {
+      await remoteConsole.choose(wanted);
+      return remoteConsole.status();
+    },
+    'POST /api/remote-console/pairings': () => remoteConsole.newPairing(),
+    'DELETE /api/remote-console/devices/:id': async ({ id }) => {
+      await remoteConsole.devices.revoke(id);
+      return remoteConsole.status();
+    },
+  };
 }

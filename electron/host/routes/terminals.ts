@@ -8,6 +8,7 @@ import { agentRights } from '../../hub/identity/tokens.ts';
 import type { AgentTerminal } from '../../station/agent-terminal.ts';
 import type { AgentIdentity, LaunchSpec } from '../../station/launch/prepare.ts';
 import { Viewer } from '../../station/terminal/viewer.ts';
+import { sendOrDrop } from '../http/connections.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
@@ -63,8 +64,9 @@ export function terminalHandlers(parts: Parts): Handlers<typeof terminalRoutes> 
       found.bell.key(input.data);
       return {};
     },
-    'GET /api/terminals/:agent/stream': ({ agent }, _context, socket) =>
-      stream(terminalOf(agent).found, socket),
+    'GET /api/terminals/:agent/stream': ({ agent }, { caller }, socket) =>
+      // A phone would squeeze the terminal for the desktop too, and make the agent redraw.
+      stream(terminalOf(agent).found, socket, { mayResize: caller.rights.includes('console') }),
   };
 }
 
@@ -94,10 +96,14 @@ async function identify(
   };
 }
 
-function stream({ terminal, bell }: AgentTerminal, socket: WebSocket): void {
+function stream(
+  { terminal, bell }: AgentTerminal,
+  socket: WebSocket,
+  { mayResize }: { mayResize: boolean },
+): void {
   const viewer = new Viewer(terminal, {
-    sendFrame: (frame) => socket.send(JSON.stringify(frame)),
-    sendOutput: (bytes) => socket.send(bytes),
+    sendFrame: (frame) => sendOrDrop(socket, JSON.stringify(frame)),
+    sendOutput: (bytes) => sendOrDrop(socket, bytes),
     close: () => socket.close(1000),
   });
   socket.on('message', (data: Buffer) => {
@@ -107,7 +113,7 @@ function stream({ terminal, bell }: AgentTerminal, socket: WebSocket): void {
     else if (frame.type === 'input') bell.key(frame.data);
     else if (frame.type === 'composing') bell.composing(viewer, frame.active);
     else if (frame.type === 'ack') viewer.painted(frame.bytes);
-    else terminal.resize({ cols: frame.cols, rows: frame.rows });
+    else if (mayResize) terminal.resize({ cols: frame.cols, rows: frame.rows });
   });
   socket.on('close', () => {
     bell.composing(viewer, false);

@@ -1,0 +1,11 @@
+import type { Access } from '../access.ts';
+import type { Listener } from './listener.ts';
+
+export function localListener(access: Access): Listener {
+  return {
+    rights: ['send', 'read', 'upload', 'owner', 'console'],
+    answersTo: (name) => ['127.0.0.1', 'localhost', '::1'].includes(name),
+    addressRemedy: 'Use the loopback address that `sconsole open` prints.',
+    openSession: (code) => access.openSession(code),
+  };
+}

@@ -1,0 +1,122 @@
+import type { EventEmitter } from 'node:events';
+import type { FastifyRequest, RouteOptions } from 'fastify';
+import type { WebSocket } from 'ws';
+import type { Route } from '#shared/contracts/route.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { describeIssues } from '#shared/validation.ts';
+import { bearerOf } from '../../http/bearer.ts';
+import { tooLarge } from '../../http/json-body.ts';
+import { asRefusal } from '../../http/refusal.ts';
+import type { Caller } from '../access.ts';
+import type { Parts } from '../parts.ts';
+import { dropWhenSilent } from './connections.ts';
+import { authenticate, checkRights } from './guards.ts';
+import type { Context } from './handlers.ts';
+import type { Listener } from './listener.ts';
+
+export type AnyHandler = (input: unknown, context: Context, socket?: WebSocket) => unknown;
+
+/** In bytes. JSON can take six bytes for one of a message; the rest is room for the other fields. */
+const jsonExpansion = 6;
+const bodyAllowance = 256 * 2 ** 10;
+const publicBodyLimit = 4096;
+
+const authorised = new WeakSet<FastifyRequest>();
+
+export function bodyLimit({ settings }: Parts, request: FastifyRequest): number {
+  return authorised.has(request)
+    ? settings.current['limits.messageBytes'] * jsonExpansion + bodyAllowance
+    : publicBodyLimit;
+}
+
+/** One route of the contract, behind its guards. */
+export function routeOptions(
+  parts: Parts,
+  listener: Listener,
+  key: string,
+  route: Route,
+  handler: AnyHandler,
+): RouteOptions {
+  const { access, presences, logger } = parts;
+  const [method = '', url = ''] = key.split(' ');
+
+  function authorise(request: FastifyRequest): Caller | undefined {
+    if (route.access === 'public') return undefined;
+    const caller = authenticate(access, listener, request.headers);
+    checkRights(caller, route.access);
+    return caller;
+  }
+
+  function whenRevoked(request: FastifyRequest, connection: EventEmitter, end: () => void): void {
+    const secret = bearerOf(request.headers);
+    if (secret && authorised.has(request)) connection.once('close', access.watch(secret, end));
+  }
+
+  function handle(request: FastifyRequest, connection: EventEmitter, socket?: WebSocket): unknown {
+    // Once more, since the token may have been revoked while the body was on its way.
+    const caller = authorise(request);
+    const context: Context = {
+      get caller() {
+        if (!caller) throw new Error('A public route has no caller.');
+        return caller;
+      },
+      listener,
+      address: request.ip,
+      header: (name) => request.headers[name]?.toString(),
+      signal() {
+        const controller = new AbortController();
+        connection.once('close', () => controller.abort());
+        whenRevoked(request, connection, () => controller.abort());
+        return controller.signal;
+      },
+    };
+    return handler(decode(route, request), context, socket);
+  }
+
+  function openSocket(socket: WebSocket, request: FastifyRequest): void {
+    dropWhenSilent(socket);
+    whenRevoked(request, socket, () => socket.close(4401, 'unauthenticated'));
+    try {
+      handle(request, socket, socket);
+    } catch (error) {
+      const { status, code } = asRefusal(error, logger);
+      socket.close(4000 + status, code);
+    }
+  }
+
+  return {
+    method,
+    url,
+    // Before the body is read, so that a refusal is quick and costs no memory.
+    onRequest(request, reply, done) {
+      reply.header('cache-control', 'no-store');
+      const caller = authorise(request);
+      if (caller) authorised.add(request);
+      if (caller?.party.kind === 'agent') presences.heardFrom(caller.party.id);
+      const limit = bodyLimit(parts, request);
+      if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
+      done();
+    },
+    async handler(request, reply) {
+      if (route.socket) throw new SconsoleError('invalid_request', 'This route is a WebSocket.');
+      try {
+        const answer = await handle(request, reply.raw);
+        // A long poll that a revocation cut short is refused, and not answered as if nothing had come.
+        if (method === 'GET') authorise(request);
+        return answer;
+      } finally {
+        // Tokens are revoked by several routes, and by nothing else.
+        if (method !== 'GET') access.endRevoked();
+      }
+    },
+    ...(route.socket && { wsHandler: openSocket }),
+  };
+}
+
+/** Fields that the contract does not name, such as a forged `from`, are dropped here. */
+function decode(route: Route, { method, query, body, params }: FastifyRequest): unknown {
+  const given = method === 'POST' || method === 'PUT' ? body : query;
+  const result = route.input.safeParse({ ...(given as object), ...(params as object) });
+  if (result.success) return result.data;
+  throw new SconsoleError('invalid_request', describeIssues(result.error));
+}

@@ -1,0 +1,31 @@
+import { hashSecret, newSecret } from '../hub/identity/tokens.ts';
+
+/** Codes that work once, and for a while. They are kept in memory only, so a restart ends them. */
+export class OneTimeCodes {
+  readonly #lastsMs: number;
+  readonly #expiryByHash = new Map<string, number>();
+
+  constructor(lastsMs: number) {
+    this.#lastsMs = lastsMs;
+  }
+
+  issue(): { code: string; expires: number } {
+    for (const [hash, expires] of this.#expiryByHash)
+      if (expires < Date.now()) this.#expiryByHash.delete(hash);
+    const issued = { code: newSecret(), expires: Date.now() + this.#lastsMs };
+    this.#expiryByHash.set(hashSecret(issued.code), issued.expires);
+    return issued;
+  }
+
+  /** Whether the code was good. It no longer is. */
+  redeem(code: string): boolean {
+    const hash = hashSecret(code);
+    const expires = this.#expiryByHash.get(hash) ?? 0;
+    this.#expiryByHash.delete(hash);
+    return expires >= Date.now();
+  }
+
+  clear(): void {
+    this.#expiryByHash.clear();
+  }
+}
