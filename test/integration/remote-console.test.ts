@@ -6,11 +6,12 @@ import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { encodeRequest } from '#shared/api-request.ts';
+import { phoneCommands } from '../../electron/cli/phone/commands.ts';
 import { OneTimeCodes } from '../../electron/host/one-time-codes.ts';
 import { deviceName } from '../../electron/host/remote-console/device-name.ts';
 import { refusal, startScript, untilText } from '../rig/observe.ts';
 import { ask, codeOfLink, dial, pairDevice, redeem, turnOnRemoteConsole } from '../rig/phone.ts';
-import { serveHost, type ServedHost } from '../rig/served-host.ts';
+import { dist, serveHost, type ServedHost } from '../rig/served-host.ts';
 import { consoleToken } from '../rig/viewer.ts';
 
 const iPhone =
@@ -135,7 +136,8 @@ describe('on a running host', () => {
 
     it('opens no WebSocket on a route that asks for no token', async () => {
       const url = await turnOnRemoteConsole(host.call);
-      for (const path of ['/api/health', '/']) expect((await dial(url, path).answer).status).toBe(400);
+      expect((await dial(url, '/api/health').answer).status).toBe(400);
+      expect((await dial(url, '/').answer).status).toBe(404);
     });
 
     it('turns away one address’s surplus connections, and drops those that never speak', async () => {
@@ -203,6 +205,31 @@ describe('on a running host', () => {
     socket.send(JSON.stringify({ type: 'resize', cols: 33, rows: 11 }));
     socket.send(JSON.stringify({ type: 'input', data: 'typed\r' }));
     await untilText(host, 'sh', `typed ${rows} ${cols}.`);
+  });
+
+  it('is turned on, paired, listed, revoked and turned off by the `phone` commands', async () => {
+    vi.stubEnv('SCONSOLE_HOME', host.home);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const phone = async (word: string, input = {}) => {
+      const command = phoneCommands.find(({ name }) => name === `phone ${word}`)!;
+      return command.text(await command.run(input, { dist }), input);
+    };
+    const turnedOn = await phone('on', { listen: '127.0.0.1', port: 0 });
+    const { urls, fingerprint } = await status();
+    expect(turnedOn).toContain(urls[0]);
+
+    const pairing = await phone('pair');
+    expect(pairing).toContain(fingerprint);
+    expect(pairing).toMatch(/^[█▀▄ ]{40,}$/m);
+    const { body } = await redeem(urls[0]!, codeOfLink(/https:\S+/.exec(pairing)![0]), {
+      'user-agent': iPhone,
+    });
+    const [, id] = /(\S+) +Safari on iPhone/.exec(await phone('devices'))!;
+    await phone('revoke', { id });
+    expect((await ask(urls[0]!, self, body.token)).status).toBe(401);
+
+    await phone('off');
+    expect(await phone('devices')).toBe('The remote console is off.\n\nNo device is paired.');
   });
 
   describe('revoking', () => {

@@ -60,9 +60,7 @@ export async function createServer(
   server.addHook('onRequest', (request, _reply, done) => {
     checkOrigin(listener, request.headers);
     if (request.is404) throw unknownRoute(request);
-    // The plugin would upgrade any route, even one that asks for no token.
-    if (request.ws && !isSocketRoute(request))
-      throw new SconsoleError('invalid_request', 'This route is not a WebSocket.');
+    if (request.ws) checkUpgrade(request);
     done();
   });
 
@@ -74,8 +72,11 @@ export async function createServer(
   return server;
 }
 
-function isSocketRoute({ method, routeOptions: { url } }: FastifyRequest): boolean {
-  return (api as Record<string, Route>)[`${method} ${url}`]?.socket === true;
+/** The plugin would upgrade any route, even one that asks for no token. */
+function checkUpgrade(request: FastifyRequest): void {
+  const route = (api as Record<string, Route>)[`${request.method} ${request.routeOptions.url}`];
+  if (!route) throw unknownRoute(request);
+  if (!route.socket) throw new SconsoleError('invalid_request', 'This route is not a WebSocket.');
 }
 
 function unknownRoute({ method, url }: FastifyRequest): SconsoleError {
