@@ -1,4 +1,4 @@
-import { BellOff, UserRound } from 'lucide-react';
+import { BellOff, Monitor, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { useHost } from '../connection/queries.ts';
@@ -32,8 +32,8 @@ export function AgentList(): ReactNode {
             <p className="agent-list-empty">{t('none')}</p>
           ) : (
             groupAgents(agents).map(([heading, members]) => (
-              <section key={heading}>
-                <h2 className="caption clip">{heading}</h2>
+              <section key={heading} aria-label={heading}>
+                <h2 className="caption row">{!members[0]?.local && <Monitor />}<span className="clip">{heading}</span></h2>
                 <ul>
                   {members.map((agent) => (
                     <AgentRow
@@ -67,10 +67,10 @@ function AgentRow({ agent, chosen }: { agent: AgentSummary; chosen: boolean }): 
         {agent.coordinator && <CoordinatorMark />}
         {bell?.code === 'agent-off' && <BellOff className="agent-mark" aria-label={t('bellIsOff')} />}
         <span className="grow" />
-        <UnreadCount count={agent.unread} />
+        {agent.local && <UnreadCount count={agent.unread} />}
         <PresenceName state={agent.state} />
       </button>
-      {agent.local && <AgentMenu agent={agent} />}
+      <AgentMenu agent={agent} />
     </li>
   );
 }

@@ -13,6 +13,7 @@ import { DropdownMenu } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { call } from '../connection/call.ts';
+import { useMayManage } from '../connection/rights.ts';
 import { attempt } from '../controls/failures.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { RemoveDialog, RenameDialog, RestartDialog } from './agent-dialogs.tsx';
@@ -45,6 +46,7 @@ export function AgentMenu({ agent }: { agent: AgentSummary }): ReactNode {
   const terminal = useTerminal(agent.instance_id);
   const running = terminal?.exit === null;
   const bellOn = useBell(agent.instance_id)?.enabled ?? true;
+  if (!useMayManage() || !agent.local) return null;
   return (
     <>
       <DropdownMenu.Root modal={false}>

@@ -10,6 +10,8 @@ export interface Mailbox {
   address: string;
   unread: number;
   isHuman: boolean;
+  /** Whether this machine's doorbell looks after it. */
+  hasBell: boolean;
 }
 
 export function useAgents(): AgentSummary[] {
@@ -31,18 +33,14 @@ export function useMailbox(id: number | null): Mailbox | undefined {
   if (!agents || !self) return undefined;
   const agent = agents.find((candidate) => candidate.instance_id === id);
   const { instance_id, address, unread } = agent ?? self;
-  return { id: instance_id, name: agent?.name ?? t('you'), address, unread, isHuman: !agent };
+  return { id: instance_id, name: agent?.name ?? t('you'), address, unread, isHuman: !agent, hasBell: agent?.local ?? false };
 }
 
-/** Groups by project. Owner and machine join the heading only when there are several. */
+/** This machine's agents by project, then every other machine's under its owner and name. */
 export function groupAgents(agents: AgentSummary[]): [heading: string, members: AgentSummary[]][] {
-  const varying = (['owner', 'machine'] as const).filter(
-    (field) => new Set(agents.map((agent) => agent[field])).size > 1,
-  );
+  const headingOf = ({ local, project, owner, machine }: AgentSummary): string => local ? project : `${owner} · ${machine}`;
+  const sorted = agents.toSorted((a, b) => Number(b.local) - Number(a.local) || headingOf(a).localeCompare(headingOf(b)) || a.name.localeCompare(b.name));
   const groups = new Map<string, AgentSummary[]>();
-  for (const agent of agents.toSorted((a, b) => a.name.localeCompare(b.name))) {
-    const heading = [agent.project, ...varying.map((field) => agent[field])].join(' · ');
-    groups.set(heading, [...(groups.get(heading) ?? []), agent]);
-  }
-  return [...groups].sort(([a], [b]) => a.localeCompare(b));
+  for (const agent of sorted) groups.set(headingOf(agent), [...(groups.get(headingOf(agent)) ?? []), agent]);
+  return [...groups];
 }

@@ -1,17 +1,23 @@
 import './attention.css';
 import { BellPlus, Check } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { OldestRequest } from '../approvals/oldest-request.tsx';
 import { useHost } from '../connection/queries.ts';
+import { useMayManage } from '../connection/rights.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Problem } from '../controls/states.tsx';
 import { notificationPermission } from './alerts.ts';
 import { presentItem } from './kinds.ts';
 import { t } from './text.ts';
 
-export function NeedsYou(): ReactNode {
+export function NeedsYou({ withPrompt }: { withPrompt: boolean }): ReactNode {
+  const mayManage = useMayManage();
+  const hasRequest = Boolean(useHost('GET /api/approvals', {}).data?.requests.length);
   const { data: items, error } = useHost('GET /api/attention', {});
   const [permission, setPermission] = useState(notificationPermission);
   const calm = items?.length === 0;
+  // The prompt stands for all requests.
+  const listed = items?.filter(({ kind }) => !(withPrompt && hasRequest && ['approval', 'question'].includes(kind)));
   return (
     <section className="needs-you" aria-label={t('title')} data-calm={!items?.length}>
       <header className="row">
@@ -27,8 +33,8 @@ export function NeedsYou(): ReactNode {
       </header>
       {!items && <Problem error={error} />}
       <ul aria-live="polite">
-        {items?.map((item) => {
-          const { icon: Icon, text, action } = presentItem(item);
+        {listed?.map((item) => {
+          const { icon: Icon, text, action } = presentItem(item, mayManage);
           return (
             <li key={item.id}>
               <Icon />
@@ -42,6 +48,7 @@ export function NeedsYou(): ReactNode {
           );
         })}
       </ul>
+      {withPrompt && <OldestRequest />}
     </section>
   );
 }

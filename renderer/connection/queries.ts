@@ -11,7 +11,7 @@ import { call } from './call.ts';
 
 /** The pushed topics that put each route's answer out of date. */
 const staleOn = {
-  'GET /api/self': ['mail'],
+  'GET /api/self': ['mail', 'team'],
   'GET /api/settings': ['settings', 'doorbell'],
   'GET /api/attention': ['attention', 'mail', 'agents'],
   'GET /api/agents': ['agents', 'terminals', 'mail', 'doorbell'],
@@ -23,6 +23,13 @@ const staleOn = {
   'GET /api/doorbell': ['doorbell', 'settings', 'terminals', 'agents'],
   'GET /api/doorbell/log': ['doorbell'],
   'GET /api/doorbell/log/:id': ['doorbell'],
+  'GET /api/agents/:agent/tokens': [],
+  'GET /api/approvals': ['approvals'],
+  'GET /api/approvals/history': ['approvals'],
+  'GET /api/policies': ['approvals'],
+  'GET /api/team': ['team'],
+  'GET /api/team/invitations': ['team'],
+  'GET /api/remote-console': ['remote-console'],
 } satisfies Partial<Record<CallKey, Topic[]>>;
 
 type WatchedKey = keyof typeof staleOn;

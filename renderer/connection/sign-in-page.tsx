@@ -12,10 +12,12 @@ export function SignInPage(): ReactNode {
   if (signingIn) return <Loading />;
   if (native && failure) return <Failure error={failure} retry={() => void signIn()} />;
   const expired = codeOf(failure) === 'link_expired';
+  // Only the remote console is served over TLS.
+  const onPhone = location.protocol === 'https:';
   return (
     <main className="fill">
-      <Empty icon={KeyRound} title={t(expired ? 'linkExpired' : 'signIn')} hint={t('signInHint')}>
-        <code className="command">sconsole open</code>
+      <Empty icon={KeyRound} title={t(expired ? 'linkExpired' : onPhone ? 'pair' : 'signIn')} hint={t(onPhone ? 'pairHint' : 'signInHint')}>
+        {!onPhone && <code className="command">sconsole open</code>}
         {failure && !expired && (
           <p role="alert" className="problem">
             {failure.message}

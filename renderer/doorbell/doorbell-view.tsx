@@ -3,6 +3,7 @@ import { Bell } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAgents } from '../agents/roster.ts';
 import { useHost, useHostPages } from '../connection/queries.ts';
+import { useMayManage } from '../connection/rights.ts';
 import { Choice } from '../controls/fields.tsx';
 import { PagedList } from '../controls/paged-list.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
@@ -13,6 +14,7 @@ import { t } from './text.ts';
 import { useTimeline } from './timeline-state.ts';
 
 export function DoorbellView(): ReactNode {
+  const mayManage = useMayManage();
   return (
     <>
       <header className="bar">
@@ -21,7 +23,7 @@ export function DoorbellView(): ReactNode {
       <Loaded query={useHost('GET /api/doorbell', {})}>
         {(status) => (
           <>
-            <Switches status={status} />
+            {mayManage && <Switches status={status} />}
             <Timeline />
           </>
         )}
@@ -31,8 +33,9 @@ export function DoorbellView(): ReactNode {
 }
 
 function Timeline(): ReactNode {
-  const { agent: wanted, outcome, opened } = useTimeline();
-  const agents = useAgents();
+  const { agent: wanted, outcome, opened: asked } = useTimeline();
+  const opened = useMayManage() ? asked : undefined;
+  const agents = useAgents().filter(({ local }) => local);
   const agent = agents.find((candidate) => candidate.instance_id === wanted)?.instance_id;
   const query = useHostPages('GET /api/doorbell/log', { agent, decision: outcome }, (page) => page.decisions);
   const empty = (

@@ -2,10 +2,12 @@ import './layout.css';
 import { Inbox, LoaderCircle, Users } from 'lucide-react';
 import { useSyncExternalStore, type ReactNode } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
+import { OldestRequest } from '../approvals/oldest-request.tsx';
 import { useAttentionAlerts } from '../attention/alerts.ts';
 import { useLiveUpdates } from '../connection/live-updates.ts';
+import { useHost } from '../connection/queries.ts';
 import { Failures } from '../controls/failures.tsx';
-import { Contained } from '../controls/states.tsx';
+import { Contained, Loaded } from '../controls/states.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
 import { useAppearanceSettings } from '../settings/appearance.ts';
 import { useCommands } from './commands.ts';
@@ -29,9 +31,11 @@ export function Console({ token }: { token: string }): ReactNode {
   const needingYou = useAttentionAlerts();
   useAppearanceSettings();
   useCommands();
+  const self = useHost('GET /api/self', {});
   return (
     <>
-      {isNarrow ? <OneColumn needingYou={needingYou} /> : <ThreeColumns />}
+      {/* What is shown, and whether a terminal may be resized, depends on the session's rights. */}
+<Loaded query={self}>{() => isNarrow ? <OneColumn needingYou={needingYou} /> : <ThreeColumns />}</Loaded>
       {disconnected && (
         <output className="disconnected">
           <LoaderCircle className="spin" />
@@ -62,7 +66,7 @@ function ThreeColumns(): ReactNode {
   return (
     <Group defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
       <Panel id="agents" defaultSize={228} minSize={180} maxSize={420}>
-        <Sidebar />
+        <Sidebar withPrompt />
       </Panel>
       <Separator className="divider" aria-label={t('resize')} />
       <Panel id="view" minSize={320}>
@@ -91,6 +95,7 @@ function OneColumn({ needingYou }: { needingYou: number }): ReactNode {
   return (
     <>
       {columns.map(({ column, Content }) => column === shown && <Content key={column} />)}
+      {(shown !== 'view' || view.id !== 'approvals') && <OldestRequest mayPutOff />}
       <nav className="column-switch" aria-label={t('columns')}>
         {columns.map(({ column, icon: Icon, label }) => (
           <button key={column} aria-current={column === shown} onClick={() => navigate({ column })}>

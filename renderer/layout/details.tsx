@@ -16,13 +16,13 @@ interface DetailsTab {
   label: () => string;
   Content: ComponentType<{ mailbox: Mailbox }>;
   count?: (mailbox: Mailbox) => number;
-  agentsOnly?: boolean;
+  needsBell?: boolean;
 }
 
 /** What the right column can show for the chosen agent. */
 const detailsTabs: DetailsTab[] = [
   { id: 'inbox', label: () => t('inbox'), Content: Inbox, count: (mailbox) => mailbox.unread },
-  { id: 'rings', label: () => t('rings'), Content: AgentRings, agentsOnly: true },
+  { id: 'rings', label: () => t('rings'), Content: AgentRings, needsBell: true },
 ];
 
 export function Details(): ReactNode {
@@ -40,7 +40,7 @@ export function Details(): ReactNode {
 }
 
 function MailboxDetails({ mailbox, wantedTab }: { mailbox: Mailbox; wantedTab: string }): ReactNode {
-  const tabs = detailsTabs.filter((tab) => !tab.agentsOnly || !mailbox.isHuman);
+  const tabs = detailsTabs.filter((tab) => !tab.needsBell || mailbox.hasBell);
   const shown = tabs.find((tab) => tab.id === wantedTab) ?? tabs[0];
   return (
     <>
@@ -53,7 +53,7 @@ function MailboxDetails({ mailbox, wantedTab }: { mailbox: Mailbox; wantedTab: s
           onClick={() => navigate({ detailsOpen: false, column: 'view' })}
         />
       </header>
-      {!mailbox.isHuman && <BellReason agentId={mailbox.id} />}
+      {mailbox.hasBell && <BellReason agentId={mailbox.id} />}
       <Tabs.Root className="fill" value={shown?.id} onValueChange={(detailsTab) => navigate({ detailsTab })}>
         <Tabs.List className="details-tabs" aria-label={t('details')}>
           {tabs.map((tab) => (

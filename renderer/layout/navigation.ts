@@ -6,6 +6,8 @@ export type Column = 'agents' | 'view' | 'details';
 
 interface Navigation {
   view: string;
+  /** The page of a view that has several; null for its first. */
+  viewTab: string | null;
   /** The mailbox in the right column: an agent's, or the human's own. */
   chosen: number | null;
   /** The agent in the centre. It stays while the human's mailbox is chosen. */
@@ -23,6 +25,7 @@ export const useNavigation = create<Navigation>()(
   persist(
     (): Navigation => ({
       view: 'terminals',
+      viewTab: null,
       chosen: null,
       watched: null,
       sideBySide: false,
@@ -34,15 +37,15 @@ export const useNavigation = create<Navigation>()(
     }),
     {
       name: 'sconsole.navigation',
-      partialize: ({ addingAgent: _dialog, keyboardFor: _keyboard, ...lasting }) => lasting,
+      partialize: ({ addingAgent: _dialog, keyboardFor: _keyboard, viewTab: _tab, ...lasting }) => lasting,
     },
   ),
 );
 
 export const navigate = useNavigation.setState;
 
-export function showView(view: string): void {
-  navigate({ view, column: 'view', keyboardFor: null });
+export function showView(view: string, viewTab: string | null = null): void {
+  navigate({ view, viewTab, column: 'view', keyboardFor: null });
 }
 
 export function chooseAgent(id: number): void {

@@ -2,13 +2,19 @@ import { PanelRightOpen, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AgentList } from '../agents/agent-list.tsx';
 import { NeedsYou } from '../attention/needs-you.tsx';
+import { useHost } from '../connection/queries.ts';
+import { useMayManage } from '../connection/rights.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import mark from './mark.svg';
 import { navigate, openNewAgent, showView, useNavigation } from './navigation.ts';
 import { t } from './text.ts';
-import { useView, views } from './views.ts';
+import { useView, useViews } from './views.ts';
 
-export function Sidebar(): ReactNode {
+export function Sidebar({ withPrompt = false }: { withPrompt?: boolean }): ReactNode {
+  const views = useViews();
+  const mayManage = useMayManage();
+  const approvals = useHost('GET /api/approvals', {}).data;
+  const pending = approvals ? approvals.requests.length + approvals.more : 0;
   const shown = useView();
   const detailsOpen = useNavigation((navigation) => navigation.detailsOpen);
   return (
@@ -23,7 +29,7 @@ export function Sidebar(): ReactNode {
             onClick={() => navigate({ detailsOpen: true, column: 'details' })}
           />
         )}
-        <IconButton icon={Plus} label={t('newAgent')} onClick={openNewAgent} />
+        {mayManage && <IconButton icon={Plus} label={t('newAgent')} onClick={openNewAgent} />}
       </header>
       <nav aria-label={t('views')}>
         {views.map(({ id, icon: Icon, label }) => (
@@ -34,13 +40,14 @@ export function Sidebar(): ReactNode {
             onClick={() => showView(id)}
           >
             <Icon />
-            {label()}
+<span className="grow">{label()}</span>
+{id === 'approvals' && pending > 0 && <span className="tag warn" aria-hidden>{pending > 999 ? '999+' : pending}</span>}
           </button>
         ))}
       </nav>
       <AgentList />
       {/* Last, so that an item that comes or goes moves nothing under the pointer. */}
-      <NeedsYou />
+      <NeedsYou withPrompt={withPrompt && shown.id !== 'approvals'} />
     </aside>
   );
 }

@@ -17,4 +17,5 @@ export const t = defineText('layout', {
   showDetails: ['Show the inbox column', '显示收件箱栏', '顯示收件匣欄', '받은편지함 열 표시'],
   resize: ['Resize the columns', '调整栏宽', '調整欄寬', '열 너비 조절'],
   disconnected: ['Reconnecting to the host…', '正在重新连接主机…', '正在重新連線到主機…', '호스트에 다시 연결하는 중…'],
+  approvals: ['Approvals', '审批', '審核', '승인'],
 });

@@ -1,5 +1,7 @@
-import { Bell, Settings, SquareTerminal, type LucideIcon } from 'lucide-react';
+import { Bell, Settings, ShieldCheck, SquareTerminal, type LucideIcon } from 'lucide-react';
 import type { ComponentType } from 'react';
+import { ApprovalsView } from '../approvals/approvals-view.tsx';
+import { useMayManage } from '../connection/rights.ts';
 import { DoorbellView } from '../doorbell/doorbell-view.tsx';
 import { SettingsView } from '../settings/settings-view.tsx';
 import { TerminalsView } from '../terminals/terminals-view.tsx';
@@ -11,16 +13,24 @@ interface View {
   icon: LucideIcon;
   label: () => string;
   Content: ComponentType;
+  /** A paired phone does not get it. */
+  manages?: boolean;
 }
 
 /** What the centre can show. */
-export const views: [View, ...View[]] = [
+const views: [View, ...View[]] = [
   { id: 'terminals', icon: SquareTerminal, label: () => t('terminals'), Content: TerminalsView },
+  { id: 'approvals', icon: ShieldCheck, label: () => t('approvals'), Content: ApprovalsView },
   { id: 'doorbell', icon: Bell, label: () => t('doorbell'), Content: DoorbellView },
-  { id: 'settings', icon: Settings, label: () => t('settings'), Content: SettingsView },
+  { id: 'settings', icon: Settings, label: () => t('settings'), Content: SettingsView, manages: true },
 ];
+
+export function useViews(): View[] {
+  const mayManage = useMayManage();
+  return views.filter((view) => mayManage || !view.manages);
+}
 
 export function useView(): View {
   const id = useNavigation((navigation) => navigation.view);
-  return views.find((view) => view.id === id) ?? views[0];
+  return useViews().find((view) => view.id === id) ?? views[0];
 }

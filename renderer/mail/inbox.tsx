@@ -7,6 +7,7 @@ import { useHostPages } from '../connection/queries.ts';
 import { PagedList } from '../controls/paged-list.tsx';
 import { Empty } from '../controls/states.tsx';
 import { Time } from '../language/time.tsx';
+import { MessagePreview } from './message-body.tsx';
 import { NewMail } from './new-mail.tsx';
 import { useShortAddress } from './short-address.ts';
 import { t } from './text.ts';
@@ -48,7 +49,7 @@ function Threads({ mailbox, onOpen }: { mailbox: Mailbox; onOpen: Open }): React
     <Empty
       icon={InboxIcon}
       title={t('empty')}
-      hint={t(mailbox.isHuman ? 'emptyOwnHint' : 'emptyHint', { name: mailbox.name })}
+      hint={t(mailbox.isHuman ? 'emptyOwnHint' : mailbox.hasBell ? 'emptyHint' : 'emptyElsewhereHint', { name: mailbox.name })}
     />
   );
   return (
@@ -111,7 +112,7 @@ function MailRow({ who, at, subject, preview, onOpen, children }: MailRowProps):
         <Time at={at} />
       </span>
       {subject && <span className="clip">{subject}</span>}
-      <span className="mail-preview">{preview}</span>
+      <span className="mail-preview"><MessagePreview content={preview} /></span>
     </button>
   );
 }

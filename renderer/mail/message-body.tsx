@@ -20,6 +20,13 @@ const components: Components = {
   img: ({ src, alt }) => <OutsideLink url={src}>{alt || src}</OutsideLink>,
 };
 
+const noElements: string[] = [];
+
+/** The words of some Markdown, without its marks. */
+export const MessagePreview = memo(function MessagePreview({ content }: { content: string }): ReactNode {
+  return <Markdown remarkPlugins={[remarkGfm]} allowedElements={noElements} unwrapDisallowed>{content}</Markdown>;
+});
+
 /** Markdown in which HTML stays text. */
 export const MessageBody = memo(function MessageBody({ content }: { content: string }): ReactNode {
   return (

@@ -1,4 +1,4 @@
-import { ArrowRight, Check, UserRound } from 'lucide-react';
+import { ArrowRight, Check, Forward, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { DeliveryState, Message } from '#shared/contracts/mail.ts';
 import { useHost } from '../connection/queries.ts';
@@ -6,6 +6,8 @@ import { call } from '../connection/call.ts';
 import { attempt } from '../controls/failures.tsx';
 import { Contained } from '../controls/states.tsx';
 import { Time } from '../language/time.tsx';
+import { ApprovalMark } from './approval-mark.tsx';
+import { ExactText } from './exact-text.tsx';
 import { MessageBody } from './message-body.tsx';
 import { useShortAddress } from './short-address.ts';
 import { t } from './text.ts';
@@ -35,8 +37,9 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
         <Time at={message.timestamp} />
       </header>
       <Contained>
-        <MessageBody content={message.content} />
+{message.approval === 'pending' ? <ExactText text={message.content} /> : <MessageBody content={message.content} />}
       </Contained>
+<ApprovalMark message={message} />
       <footer className="row">
         <span className={tones[message.status]} title={t(`${message.status}.hint`)}>
           {t(message.status)}
@@ -47,9 +50,10 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
             {t('fromHuman')}
           </span>
         )}
-        {message.kind === 'notice' && <span className="tag warn">{t('notice')}</span>}
+        {message.kind !== 'mail' && <span className={message.kind === 'notice' ? 'tag warn' : 'tag accent'}>{t(message.kind)}</span>}
+{message.forward_of && <span className="tag"><Forward />{t('forwarded', { name: message.origin_owner })}</span>}
         <span className="grow" />
-        {message.to === self?.instance_id && message.status !== 'handled' && (
+        {message.to === self?.instance_id && message.status !== 'handled' && message.kind !== 'question' && (
           <button
             className="button small"
             onClick={() => attempt(call('POST /api/messages/:id/ack', { id: message.id }))}

@@ -3,8 +3,12 @@ import type { ReactNode } from 'react';
 import type { SettingKey, Settings } from '#shared/settings.ts';
 import { useHost } from '../connection/queries.ts';
 import { Loaded } from '../controls/states.tsx';
+import { ViewTabs } from '../controls/view-tabs.tsx';
+import { PhoneSettings } from '../phone/phone-settings.tsx';
+import { TeamSettings } from '../team/team-settings.tsx';
 import { SettingRow } from './setting-row.tsx';
 import { t } from './text.ts';
+import { Tokens } from './tokens.tsx';
 
 const sections = ['appearance', 'doorbell', 'limits', 'host'] as const;
 
@@ -27,15 +31,17 @@ const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
 
 export function SettingsView(): ReactNode {
   return (
-    <>
-      <header className="bar">
-        <h2>{t('title')}</h2>
-      </header>
-      <Loaded query={useHost('GET /api/settings', {})}>
-        {(settings) => <Sections settings={settings} />}
-      </Loaded>
-    </>
+    <ViewTabs title={t('title')} tabs={[
+      { id: 'general', label: t('general'), Content: General },
+      { id: 'team', label: t('team'), Content: TeamSettings },
+      { id: 'phone', label: t('phone'), Content: PhoneSettings },
+      { id: 'tokens', label: t('tokens'), Content: Tokens },
+    ]} />
   );
+}
+
+function General(): ReactNode {
+  return <Loaded query={useHost('GET /api/settings', {})}>{(settings) => <Sections settings={settings} />}</Loaded>;
 }
 
 function Sections({ settings }: { settings: Settings }): ReactNode {

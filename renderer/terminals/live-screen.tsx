@@ -1,6 +1,9 @@
 import type { Terminal } from '@xterm/xterm';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useMayManage } from '../connection/rights.ts';
 import { navigate, useNavigation } from '../layout/navigation.ts';
+import { PhoneKeys } from '../phone/keys.tsx';
+import { scaleScreen } from '../phone/scale-screen.ts';
 import { useAppearance } from '../settings/appearance.ts';
 import { openScreen } from './open-screen.ts';
 import { palettes } from './palettes.ts';
@@ -12,6 +15,7 @@ export function LiveScreen({ agentId, scrollback }: { agentId: number; scrollbac
   const paneRef = useRef<HTMLDivElement>(null);
   const screenRef = useRef<Terminal>(null);
   const [live, setLive] = useState(false);
+  const onPhone = !useMayManage();
   const theme = useAppearance((appearance) => appearance.theme);
   const wantsKeyboard = useNavigation(
     ({ keyboardFor, addingAgent }) => keyboardFor === agentId && !addingAgent,
@@ -22,27 +26,29 @@ export function LiveScreen({ agentId, scrollback }: { agentId: number; scrollbac
     if (!pane) return undefined;
     const screen = openScreen(pane);
     screenRef.current = screen;
-    const part = streamTerminal({ agentId, screen, pane, onLive: setLive });
+    const part = streamTerminal({ agentId, screen, pane, resizes: !onPhone, onLive: setLive });
+    const stopScaling = onPhone ? scaleScreen(screen, pane) : undefined;
     return () => {
+      stopScaling?.();
       part();
       screen.dispose();
     };
-  }, [agentId]);
+  }, [agentId, onPhone]);
 
   useEffect(() => {
     if (screenRef.current) screenRef.current.options = { ...palettes[theme], scrollback };
   }, [theme, scrollback]);
 
   useEffect(() => {
-    if (!wantsKeyboard || !live) return;
+    if (!wantsKeyboard || !live || onPhone) return;
     screenRef.current?.focus();
     navigate({ keyboardFor: null });
-  }, [wantsKeyboard, live]);
+  }, [wantsKeyboard, live, onPhone]);
 
   return (
-    <div className="screen">
+    <><div className="screen" data-scaled={onPhone}>
       <div ref={paneRef} className="screen-pane" />
       {!live && <output className="tag warn">{t('connecting')}</output>}
-    </div>
+    </div>{onPhone && <PhoneKeys screen={screenRef} live={live} />}</>
   );
 }

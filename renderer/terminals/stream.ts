@@ -16,11 +16,13 @@ interface StreamOptions {
   agentId: number;
   screen: Terminal;
   pane: HTMLElement;
+  /** False for a phone, which must leave the size to the console that the owner works in. */
+  resizes: boolean;
   onLive: (live: boolean) => void;
 }
 
 /** Joins a screen to an agent's terminal. Returns the function that parts them. */
-export function streamTerminal({ agentId, screen, pane, onLive }: StreamOptions): () => void {
+export function streamTerminal({ agentId, screen, pane, resizes, onLive }: StreamOptions): () => void {
   const fit = new FitAddon();
   screen.loadAddon(fit);
   let live = false;
@@ -54,6 +56,7 @@ export function streamTerminal({ agentId, screen, pane, onLive }: StreamOptions)
 
   /** Only for the user's own doing. Answering the host's `size` with this would set two viewers fighting. */
   function claimSize(): void {
+    if (!resizes) return;
     sizeOwed = !live;
     const size = fit.proposeDimensions();
     if (!live || !size || !(size.cols >= 10 && size.rows >= 4)) return;

@@ -1,4 +1,4 @@
-import { RotateCw, SquareTerminal } from 'lucide-react';
+import { Monitor, RotateCw, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import type { Exit } from '#shared/contracts/terminals.ts';
@@ -7,6 +7,7 @@ import { CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from '../agen
 import { useTerminal } from '../agents/roster.ts';
 import { call } from '../connection/call.ts';
 import { useHost } from '../connection/queries.ts';
+import { useMayManage } from '../connection/rights.ts';
 import { attempt } from '../controls/failures.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { LastRing } from '../doorbell/last-ring.tsx';
@@ -19,6 +20,7 @@ export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched:
   const terminal = useTerminal(id);
   const settings = useHost('GET /api/settings', {});
   const home = useHost('GET /api/self', {}).data?.home_folder;
+  if (!agent.local) return <Elsewhere agent={agent} />;
   if (!terminal) return <NoTerminal agent={agent} />;
   return (
     <section
@@ -72,33 +74,47 @@ function RestartButton({ agent, label }: { agent: number; label: string }): Reac
 }
 
 function ExitBar({ agent, exit }: { agent: number; exit: Exit }): ReactNode {
+  const mayManage = useMayManage();
   return (
     <footer className="exit-bar" data-failed={!exit.stopped && (exit.signal !== null || exit.code !== 0)}>
       <output className="grow">{describeExit(exit)}</output>
-      <RestartButton agent={agent} label={t('restart')} />
+{mayManage && <><RestartButton agent={agent} label={t('restart')} />
       <button className="button" onClick={() => attempt(closeTerminal(agent))}>
         {t('close')}
-      </button>
+      </button></>}
     </footer>
   );
 }
 
+function InboxButton({ agent, label }: { agent: number; label: string }): ReactNode {
+  return <button className="button" onClick={() => showDetails(agent, 'inbox')}>{label}</button>;
+}
+
 function NoTerminal({ agent }: { agent: AgentSummary }): ReactNode {
+  const mayManage = useMayManage();
   return (
     <section className="pane">
-      <Empty
-        icon={SquareTerminal}
-        title={t('noTerminal', { name: agent.name })}
-        hint={agent.local ? t('noTerminalHint') : t('elsewhere', { machine: agent.machine })}
-      >
-        {agent.local && (
-          <div className="row">
-            <RestartButton agent={agent.instance_id} label={t('startAgain')} />
-            <button className="button" onClick={() => showDetails(agent.instance_id, 'inbox')}>
-              {t('openInbox')}
-            </button>
-          </div>
-        )}
+      <Empty icon={SquareTerminal} title={t('noTerminal', { name: agent.name })} hint={t('noTerminalHint')}>
+        <div className="row">
+          {mayManage && <RestartButton agent={agent.instance_id} label={t('startAgain')} />}
+          <InboxButton agent={agent.instance_id} label={t('openInbox')} />
+        </div>
+      </Empty>
+    </section>
+  );
+}
+
+function Elsewhere({ agent }: { agent: AgentSummary }): ReactNode {
+  const isOwn = useHost('GET /api/self', {}).data?.owner === agent.owner;
+  return (
+    <section className="pane">
+      <Empty icon={Monitor} title={t('elsewhere', { name: agent.address, machine: agent.machine })} hint={t(isOwn ? 'ownElsewhereHint' : 'elsewhereHint', { owner: agent.owner })}>
+        <div className="row">
+          <PresenceDot state={agent.state} />
+          <PresenceName state={agent.state} />
+          <small>{[agent.project, agent.model_name].filter(Boolean).join(' · ')}</small>
+        </div>
+        <InboxButton agent={agent.instance_id} label={t('ourMail')} />
       </Empty>
     </section>
   );

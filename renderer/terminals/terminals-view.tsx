@@ -1,13 +1,14 @@
 import './terminals.css';
-import { Columns2, Plus } from 'lucide-react';
+import { ChevronLeft, ChevronRight, Columns2, Plus, SquareTerminal } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { useEffect, useState, type CSSProperties, type ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { PresenceDot, UnreadCount } from '../agents/marks.tsx';
 import { groupAgents } from '../agents/roster.ts';
 import { useHost } from '../connection/queries.ts';
+import { useMayManage } from '../connection/rights.ts';
 import { IconButton } from '../controls/icon-button.tsx';
-import { Loaded } from '../controls/states.tsx';
+import { Empty, Loaded } from '../controls/states.tsx';
 import { chooseAgent, navigate, openNewAgent, showAgent, useNavigation } from '../layout/navigation.ts';
 import { CoordinatorOffer } from '../new-agent/coordinator-offer.tsx';
 import { Welcome } from '../new-agent/welcome.tsx';
@@ -21,6 +22,7 @@ export function TerminalsView(): ReactNode {
   const agentsQuery = useHost('GET /api/agents', {});
   const terminalsQuery = useHost('GET /api/terminals', {});
   const watchedId = useNavigation((navigation) => navigation.watched);
+  const nothing = useMayManage() ? <Welcome /> : <Empty icon={SquareTerminal} title={t('none')} hint={t('noneHint')} />;
   return (
     <Loaded query={agentsQuery}>
       {(agents) => (
@@ -30,7 +32,7 @@ export function TerminalsView(): ReactNode {
             const tabs = groupAgents(agents)
               .flatMap(([, members]) => members)
               .filter((agent) => open.has(agent.instance_id));
-            return isFilled(tabs) ? <Panes tabs={tabs} /> : <Welcome />;
+            return isFilled(tabs) ? <Panes tabs={tabs} /> : nothing;
           }}
         </Loaded>
       )}
@@ -58,6 +60,7 @@ function useWatched(tabs: OpenTabs): AgentSummary {
 }
 
 function Panes({ tabs }: { tabs: OpenTabs }): ReactNode {
+  const mayManage = useMayManage();
   const watched = useWatched(tabs);
   const sideBySide = useNavigation((navigation) => navigation.sideBySide);
   const first = Math.floor(tabs.indexOf(watched) / panesAtOnce) * panesAtOnce;
@@ -74,13 +77,14 @@ function Panes({ tabs }: { tabs: OpenTabs }): ReactNode {
               onClick={() => showAgent(agent.instance_id)}
             >
               <PresenceDot state={agent.state} />
-              <span className="clip">{agent.name}</span>
-              <UnreadCount count={agent.unread} />
+              <span className="clip">{agent.local ? agent.name : agent.address}</span>
+              {agent.local && <UnreadCount count={agent.unread} />}
             </Tabs.Trigger>
           ))}
         </Tabs.List>
-        <IconButton icon={Plus} label={t('addTerminal')} onClick={openNewAgent} />
+        {mayManage && <IconButton icon={Plus} label={t('addTerminal')} onClick={openNewAgent} />}
         <span className="grow" />
+{sideBySide && tabs.length > panesAtOnce && <Pager tabs={tabs} first={first} />}
         <IconButton
           icon={Columns2}
           label={t('sideBySide')}
@@ -88,7 +92,7 @@ function Panes({ tabs }: { tabs: OpenTabs }): ReactNode {
           onClick={() => navigate({ sideBySide: !sideBySide })}
         />
       </div>
-      <CoordinatorOffer />
+      {mayManage && <CoordinatorOffer />}
       <Tabs.Content
         value={value}
         className="panes"
@@ -100,5 +104,17 @@ function Panes({ tabs }: { tabs: OpenTabs }): ReactNode {
         ))}
       </Tabs.Content>
     </Tabs.Root>
+  );
+}
+
+function Pager({ tabs, first }: { tabs: OpenTabs; first: number }): ReactNode {
+  const [previous, next] = [tabs[first - panesAtOnce], tabs[first + panesAtOnce]];
+  const last = Math.min(first + panesAtOnce, tabs.length);
+  return (
+    <>
+      <IconButton icon={ChevronLeft} label={t('previous')} disabled={!previous} onClick={() => previous && chooseAgent(previous.instance_id)} />
+      <small className="pane-range">{t('range', { first: first + 1, last, total: tabs.length })}</small>
+      <IconButton icon={ChevronRight} label={t('next')} disabled={!next} onClick={() => next && chooseAgent(next.instance_id)} />
+    </>
   );
 }

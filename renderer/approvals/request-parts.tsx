@@ -1,0 +1,92 @@
+import { EyeOff, Forward } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ApprovalRequest } from '#shared/contracts/approvals.ts';
+import type { Message } from '#shared/contracts/mail.ts';
+import { useHost } from '../connection/queries.ts';
+import { Time } from '../language/time.tsx';
+import { ApprovalMark } from '../mail/approval-mark.tsx';
+import { ExactText } from '../mail/exact-text.tsx';
+import { t } from './text.ts';
+
+export function titleOf({ message }: ApprovalRequest): string {
+  return t(message.kind === 'question' ? 'questionFrom' : 'mailFrom', { name: message.from_address });
+}
+
+export function RequestFacts({ request }: { request: ApprovalRequest }): ReactNode {
+  const { message, owner, machine, recipient_machine, held } = request;
+  const here = useHost('GET /api/self', {}).data?.machine;
+  const recipient = message.kind === 'question' ? t('you') : message.to_address;
+  const facts = [
+    [t('owner'), owner],
+    [t('machine'), machine],
+    [t('to'), recipient_machine === here ? recipient : t('onMachine', { name: recipient, machine: recipient_machine })],
+  ] as const;
+  return (
+    <div className="request-facts">
+      <dl>
+        {facts.map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>
+              <ExactText text={value} />
+            </dd>
+          </div>
+        ))}
+      </dl>
+      {message.origin_owner !== owner && (
+        <span className="tag warn">
+          <Forward />
+          {t('writtenBy', { name: message.origin_owner })}
+        </span>
+      )}
+      {held && (
+        <span className="tag" title={t('hold.hint')}>
+          <EyeOff />
+          {t('held')}
+        </span>
+      )}
+    </div>
+  );
+}
+
+export function Letter({ message }: { message: Message }): ReactNode {
+  return (
+    <div className="letter">
+      {message.subject && (
+        <strong>
+          <ExactText text={message.subject} />
+        </strong>
+      )}
+      <ExactText text={message.content} />
+    </div>
+  );
+}
+
+/** A message that is not up for a verdict here: an earlier one in a thread, one that is awaited, or a past one. */
+export function MessageRecord({ message }: { message: Message }): ReactNode {
+  return (
+    <div className="record">
+      <p className="row">
+        <span className="grow clip muted">
+          {message.from_address} → {message.to_address}
+        </span>
+        <Time at={message.timestamp} />
+      </p>
+      <Letter message={message} />
+      <ApprovalMark message={message} />
+    </div>
+  );
+}
+
+export function EarlierMessages({ thread }: { thread: Message[] }): ReactNode {
+  return (
+    thread.length > 0 && (
+      <section className="earlier" aria-label={t('earlier')}>
+        <h4 className="caption">{t('earlier')}</h4>
+        {thread.map((message) => (
+          <MessageRecord key={`${message.id}:${message.to}`} message={message} />
+        ))}
+      </section>
+    )
+  );
+}

@@ -1,0 +1,35 @@
+import { Check, X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { ApprovalRequest } from '#shared/contracts/approvals.ts';
+import { Problem } from '../controls/states.tsx';
+import { useDecision, useSettled } from './deciding.ts';
+import { t } from './text.ts';
+
+interface VerdictButtonsProps {
+  requests: ApprovalRequest[];
+  /** Changes whenever the buttons may have moved. */
+  place: string | number;
+  approve: string;
+  reject: string;
+}
+
+/** Not a form, so that no Enter in the note decides anything. */
+export function VerdictButtons({ requests, place, approve, reject }: VerdictButtonsProps): ReactNode {
+  const [note, setNote] = useState('');
+  const decision = useDecision(requests, note);
+  const disabled = !useSettled(place) || decision.isPending;
+  return (
+    <div className="verdict-buttons">
+      <Problem error={decision.error} />
+      <input aria-label={t('note')} placeholder={t('note')} maxLength={1000} autoComplete="off" value={note} onChange={(event) => setNote(event.target.value)} />
+      <button className="button" disabled={disabled} onClick={() => decision.mutate('rejected')}>
+        <X />
+        {reject}
+      </button>
+      <button className="button primary" disabled={disabled} onClick={() => decision.mutate('approved')}>
+        <Check />
+        {approve}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,60 @@
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { RemoteConsoleStatus } from '#shared/contracts/remote-console.ts';
+import { call } from '../connection/call.ts';
+import { refresh, useHost } from '../connection/queries.ts';
+import { ConfirmButton } from '../controls/confirm-button.tsx';
+import { Toggle } from '../controls/fields.tsx';
+import { Loaded, Problem } from '../controls/states.tsx';
+import { formatTime } from '../language/time.tsx';
+import { Entry, Section } from '../settings/section.tsx';
+import { Pairing } from './pairing.tsx';
+import { t } from './text.ts';
+
+export function PhoneSettings(): ReactNode {
+  return (
+    <Loaded query={useHost('GET /api/remote-console', {})}>
+      {(status) => (
+        <div className="scroll settings">
+          <Listener status={status} />
+          {/* A new device has used up the code on show. */}
+          {status.enabled && !status.problem && <Pairing key={status.devices.length} />}
+          <Devices devices={status.devices} />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Listener({ status }: { status: RemoteConsoleStatus }): ReactNode {
+  const change = useMutation({
+    mutationFn: (enabled: boolean) => call('PUT /api/remote-console', { enabled }),
+    onSettled: () => refresh(['remote-console']),
+  });
+  return (
+    <Section title={t('title')} hint={t('hint')}>
+      <ul>
+        <Entry title={t('switch')} hint={t('switchHint')}>
+          <Toggle label={t('switch')} checked={status.enabled} onChange={change.mutate} />
+          <Problem error={change.error ?? (status.problem ? new Error(status.problem) : null)} />
+        </Entry>
+        {status.enabled && status.fingerprint && <Entry title={t('fingerprint')} hint={status.fingerprint} />}
+      </ul>
+    </Section>
+  );
+}
+
+function Devices({ devices }: Pick<RemoteConsoleStatus, 'devices'>): ReactNode {
+  return (
+    <Section title={t('devices')}>
+      <ul>
+        {devices.length === 0 && <li className="setting muted">{t('noDevices')}</li>}
+        {devices.map(({ id, name, paired_at }) => (
+          <Entry key={id} title={name} hint={t('pairedAt', { time: formatTime(paired_at) })}>
+            <ConfirmButton action={t('revoke')} title={t('revokeTitle', { name })} description={t('revokeHint')} onConfirm={() => call('DELETE /api/remote-console/devices/:id', { id })} />
+          </Entry>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,31 @@
+import { defineText } from '../language/define-text.ts';
+
+// prettier-ignore
+export const t = defineText('phone', {
+  title: ['Remote console', '远程控制台', '遠端主控台', '원격 콘솔'],
+  hint: ['See your agents, approve requests and type to a terminal from your phone’s browser.', '在手机浏览器中查看智能体、审批请求并向终端输入。', '在手機瀏覽器中查看代理、審核請求並向終端機輸入。', '휴대폰 브라우저에서 에이전트를 보고, 요청을 승인하고, 터미널에 입력합니다.'],
+  switch: ['Allow paired devices', '允许已配对的设备', '允許已配對的裝置', '페어링된 기기 허용'],
+  switchHint: ['Listens on your network, over TLS. Nothing passes through the team hub.', '通过 TLS 在你的网络上监听，不经过团队中枢。', '透過 TLS 在你的網路上監聽，不經過團隊中樞。', 'TLS로 내 네트워크에서 수신합니다. 팀 허브를 거치지 않습니다.'],
+  fingerprint: ['Certificate fingerprint (SHA-256)', '证书指纹（SHA-256）', '憑證指紋（SHA-256）', '인증서 지문(SHA-256)'],
+  pair: ['Pair a device', '配对设备', '配對裝置', '기기 페어링'],
+  pairHint: ['Whoever scans the code can type into your terminals, so show it to nobody else.', '扫描此码的人可以向你的终端输入，请勿让他人看到。', '掃描此碼的人可以向你的終端機輸入，請勿讓他人看到。', '코드를 스캔한 사람은 터미널에 입력할 수 있으니 다른 사람에게 보여 주지 마세요.'],
+  showCode: ['Show a QR code', '显示二维码', '顯示 QR 碼', 'QR 코드 표시'],
+  code: ['QR code', '二维码', 'QR 碼', 'QR 코드'],
+  stepScan: ['Scan this with a phone on the same network.', '用同一网络中的手机扫描。', '用同一網路中的手機掃描。', '같은 네트워크의 휴대폰으로 스캔하세요.'],
+  stepCompare: ['Its browser warns of an unknown certificate. Go on only if the fingerprint is the one above.', '浏览器会提示证书未知。仅当指纹与上方一致时才继续。', '瀏覽器會提示憑證未知。僅當指紋與上方一致時才繼續。', '브라우저가 알 수 없는 인증서라고 경고합니다. 지문이 위와 같을 때만 계속하세요.'],
+  address: ['Address', '地址', '位址', '주소'],
+  link: ['Pairing link', '配对链接', '配對連結', '페어링 링크'],
+  worksOnce: ['It works once, until {{time}}.', '只能使用一次，{{time}} 前有效。', '只能使用一次，{{time}} 前有效。', '{{time}}까지 한 번만 쓸 수 있습니다.'],
+  devices: ['Paired devices', '已配对的设备', '已配對的裝置', '페어링된 기기'],
+  noDevices: ['None yet.', '暂无。', '尚無。', '아직 없습니다.'],
+  pairedAt: ['Paired {{time}}', '配对于 {{time}}', '配對於 {{time}}', '{{time}}에 페어링됨'],
+  revoke: ['Revoke', '吊销', '撤銷', '해지'],
+  revokeTitle: ['Revoke {{name}}?', '吊销 {{name}}？', '撤銷 {{name}}？', '{{name}}을(를) 해지할까요?'],
+  revokeHint: ['It is signed out at once, and must be paired again.', '它会立即退出登录，需要重新配对。', '它會立即登出，需要重新配對。', '즉시 로그아웃되며 다시 페어링해야 합니다.'],
+  line: ['Type a line', '输入一行', '輸入一行', '한 줄 입력'],
+  sendLine: ['Send the line', '发送此行', '傳送此行', '줄 보내기'],
+  left: ['Left', '左', '左', '왼쪽'],
+  down: ['Down', '下', '下', '아래'],
+  up: ['Up', '上', '上', '위'],
+  right: ['Right', '右', '右', '오른쪽'],
+});

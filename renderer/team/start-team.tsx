@@ -1,0 +1,38 @@
+import { useState, type ReactNode } from 'react';
+import { call } from '../connection/call.ts';
+import { TextField } from '../controls/fields.tsx';
+import { InlineForm } from '../settings/inline-form.tsx';
+import { Section } from '../settings/section.tsx';
+import { t } from './text.ts';
+
+export function JoinTeam(): ReactNode {
+  const [invite, setInvite] = useState('');
+  return (
+    <Section title={t('joinTitle')} hint={t('joinHint')}>
+      <InlineForm action={t('join')} onSubmit={() => call('POST /api/team/join', { invite: invite.trim() })}>
+        <TextField required label={t('invitation')} placeholder={t('paste')} value={invite} onChange={setInvite} />
+      </InlineForm>
+    </Section>
+  );
+}
+
+export function OpenHub(): ReactNode {
+  const [listen, setListen] = useState('');
+  const [port, setPort] = useState('');
+  const [names, setNames] = useState('');
+  const open = (): Promise<unknown> =>
+    call('POST /api/team/open', {
+      listen: listen.trim() || undefined,
+      port: port ? Number(port) : undefined,
+      advertise: names.match(/[^\s,]+/g) ?? undefined,
+    });
+  return (
+    <Section title={t('openTitle')} hint={t('openHint')}>
+      <InlineForm action={t('open')} onSubmit={open}>
+        <TextField label={t('listen')} placeholder={t('everyAddress')} value={listen} onChange={setListen} />
+        <TextField type="number" min={0} max={65_535} label={t('port')} placeholder="58092" value={port} onChange={setPort} />
+        <TextField label={t('advertise')} placeholder={t('automatic')} value={names} onChange={setNames} />
+      </InlineForm>
+    </Section>
+  );
+}

@@ -1,0 +1,76 @@
+import type { ReactNode } from 'react';
+import type { TeamStatus } from '#shared/contracts/team.ts';
+import { call } from '../connection/call.ts';
+import { useHost } from '../connection/queries.ts';
+import { ConfirmButton } from '../controls/confirm-button.tsx';
+import { Loaded } from '../controls/states.tsx';
+import { Entry, Section } from '../settings/section.tsx';
+import { Invitations } from './invitations.tsx';
+import { JoinTeam, OpenHub } from './start-team.tsx';
+import { t } from './text.ts';
+
+const linkTones = { none: 'tag', connecting: 'tag', online: 'tag good', offline: 'tag warn', refused: 'tag bad' };
+
+export function TeamSettings(): ReactNode {
+  return (
+    <Loaded query={useHost('GET /api/team', {})}>
+      {(team) => (
+        <div className="scroll settings">
+          {team.role === 'none' ? (
+            <>
+              <JoinTeam />
+              <OpenHub />
+            </>
+          ) : (
+            <>
+              <Link team={team} />
+              <Machines team={team} />
+              {team.link !== 'refused' && <Invitations team={team} />}
+            </>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Link({ team }: { team: TeamStatus }): ReactNode {
+  const parting = team.role === 'hub' ? 'close' : 'leave';
+  return (
+    <Section title={t('team')}>
+      <ul>
+        <Entry title={t(team.role === 'hub' ? 'isHub' : 'isMember')} hint={t('asOwner', { name: team.owner })}>
+          {team.queued > 0 && <span className="tag warn">{t('queued', { n: team.queued })}</span>}
+          <output className={linkTones[team.link]}>{t(team.link === 'none' ? 'offline' : team.link)}</output>
+          <ConfirmButton action={t(parting)} title={t(`${parting}.title`)} description={t(`${parting}.hint`)} onConfirm={() => call('POST /api/team/leave', {})} />
+          {team.problem && (
+            <p role="alert" className="problem">
+              {team.problem}
+            </p>
+          )}
+        </Entry>
+        <Entry title={t('address')} hint={team.addresses.join(', ')} />
+        {team.fingerprint && <Entry title={t('fingerprint')} hint={team.fingerprint} />}
+      </ul>
+    </Section>
+  );
+}
+
+function Machines({ team }: { team: TeamStatus }): ReactNode {
+  if (team.machines.length === 0) return null;
+  return (
+    <Section title={t('machines')}>
+      <ul>
+        {team.machines.map(({ id, name, owner, online, this_machine, revocable }) => (
+          <Entry key={id} title={`${owner} · ${name}`}>
+            {this_machine && <span className="tag">{t('thisMachine')}</span>}
+            {revocable && !this_machine && (
+              <ConfirmButton action={t('revoke')} title={t('revokeTitle', { name, owner })} description={t('revokeHint')} onConfirm={() => call('DELETE /api/team/machines/:id', { id })} />
+            )}
+            <span className={online ? 'tag good' : 'tag'}>{t(online ? 'online' : 'offline')}</span>
+          </Entry>
+        ))}
+      </ul>
+    </Section>
+  );
+}
