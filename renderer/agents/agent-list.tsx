@@ -33,7 +33,10 @@ export function AgentList(): ReactNode {
           ) : (
             groupAgents(agents).map(([heading, members]) => (
               <section key={heading} aria-label={heading}>
-                <h2 className="caption row">{!members[0]?.local && <Monitor />}<span className="clip">{heading}</span></h2>
+                <h2 className="caption row">
+                  {!members[0]?.local && <Monitor />}
+                  <span className="clip">{heading}</span>
+                </h2>
                 <ul>
                   {members.map((agent) => (
                     <AgentRow

@@ -33,13 +33,26 @@ export function useMailbox(id: number | null): Mailbox | undefined {
   if (!agents || !self) return undefined;
   const agent = agents.find((candidate) => candidate.instance_id === id);
   const { instance_id, address, unread } = agent ?? self;
-  return { id: instance_id, name: agent?.name ?? t('you'), address, unread, isHuman: !agent, hasBell: agent?.local ?? false };
+  return {
+    id: instance_id,
+    name: agent?.name ?? t('you'),
+    address,
+    unread,
+    isHuman: !agent,
+    hasBell: agent?.local ?? false,
+  };
 }
 
 /** This machine's agents by project, then every other machine's under its owner and name. */
 export function groupAgents(agents: AgentSummary[]): [heading: string, members: AgentSummary[]][] {
-  const headingOf = ({ local, project, owner, machine }: AgentSummary): string => local ? project : `${owner} · ${machine}`;
-  const sorted = agents.toSorted((a, b) => Number(b.local) - Number(a.local) || headingOf(a).localeCompare(headingOf(b)) || a.name.localeCompare(b.name));
+  const headingOf = ({ local, project, owner, machine }: AgentSummary): string =>
+    local ? project : `${owner} · ${machine}`;
+  const sorted = agents.toSorted(
+    (a, b) =>
+      Number(b.local) - Number(a.local) ||
+      headingOf(a).localeCompare(headingOf(b)) ||
+      a.name.localeCompare(b.name),
+  );
   const groups = new Map<string, AgentSummary[]>();
   for (const agent of sorted) groups.set(headingOf(agent), [...(groups.get(headingOf(agent)) ?? []), agent]);
   return [...groups];

@@ -20,7 +20,9 @@ export function OldestRequest({ mayPutOff = false }: { mayPutOff?: boolean }): R
   if (!request) return null;
   return (
     <CompactPrompt key={keyOf(request)} request={request} others={requests.length + more - 1}>
-      {mayPutOff && <IconButton icon={ChevronDown} label={t('later')} onClick={() => setPutOff(requests.map(keyOf))} />}
+      {mayPutOff && (
+        <IconButton icon={ChevronDown} label={t('later')} onClick={() => setPutOff(requests.map(keyOf))} />
+      )}
     </CompactPrompt>
   );
 }
@@ -67,7 +69,12 @@ function CompactPrompt({ request, others, children }: CompactPromptProps): React
           {t('seeThread', { n: request.thread.length })}
         </button>
       )}
-      <VerdictButtons requests={[request]} place={keyOf(request)} approve={t('approve')} reject={t('reject')} />
+      <VerdictButtons
+        requests={[request]}
+        place={keyOf(request)}
+        approve={t('approve')}
+        reject={t('reject')}
+      />
     </article>
   );
 }

@@ -91,7 +91,15 @@ function TrustDialog({ owner, onClose }: { owner: string; onClose: () => void })
       onSubmit={() => choose(owner, 'trust', new Date(`${day}T23:59:59`).toISOString())}
       onClose={onClose}
     >
-      <TextField type="date" required label={t('lastDay')} min={dayFromNow(0)} max="9999-12-30" value={day} onChange={setDay} />
+      <TextField
+        type="date"
+        required
+        label={t('lastDay')}
+        min={dayFromNow(0)}
+        max="9999-12-30"
+        value={day}
+        onChange={setDay}
+      />
     </FormDialog>
   );
 }

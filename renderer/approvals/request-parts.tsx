@@ -19,7 +19,12 @@ export function RequestFacts({ request }: { request: ApprovalRequest }): ReactNo
   const facts = [
     [t('owner'), owner],
     [t('machine'), machine],
-    [t('to'), recipient_machine === here ? recipient : t('onMachine', { name: recipient, machine: recipient_machine })],
+    [
+      t('to'),
+      recipient_machine === here
+        ? recipient
+        : t('onMachine', { name: recipient, machine: recipient_machine }),
+    ],
   ] as const;
   return (
     <div className="request-facts">

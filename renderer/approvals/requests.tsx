@@ -25,17 +25,25 @@ function RequestList({ requests, more, awaited }: Output<'GET /api/approvals'>):
   const settled = useSettled(shifts);
   const several = requests.length > 1;
   const selected = requests.filter((request) => ticked.includes(keyOf(request))).slice(0, mostAtOnce);
-  if (requests.length + awaited.length === 0) return <Empty icon={ShieldCheck} title={t('empty')} hint={t('emptyHint')} />;
+  if (requests.length + awaited.length === 0)
+    return <Empty icon={ShieldCheck} title={t('empty')} hint={t('emptyHint')} />;
   return (
     <>
       <div className="scroll approvals">
         {requests.map((request) => {
           const key = keyOf(request);
-          const tick = (on: boolean): void => setTicked(on ? [...ticked, key] : ticked.filter((other) => other !== key));
+          const tick = (on: boolean): void =>
+            setTicked(on ? [...ticked, key] : ticked.filter((other) => other !== key));
           return (
             <Prompt key={key} request={request} place={shifts}>
               {several && (
-                <input type="checkbox" aria-label={t('select')} disabled={!settled} checked={selected.includes(request)} onChange={(event) => tick(event.target.checked)} />
+                <input
+                  type="checkbox"
+                  aria-label={t('select')}
+                  disabled={!settled}
+                  checked={selected.includes(request)}
+                  onChange={(event) => tick(event.target.checked)}
+                />
               )}
             </Prompt>
           );
@@ -58,7 +66,12 @@ function RequestList({ requests, more, awaited }: Output<'GET /api/approvals'>):
             onChange={(all) => setTicked(all ? requests.map(keyOf) : [])}
           />
           {selected.length > 0 && (
-            <VerdictButtons requests={selected} place={shifts} approve={t('approveSelected', { n: selected.length })} reject={t('rejectSelected', { n: selected.length })} />
+            <VerdictButtons
+              requests={selected}
+              place={shifts}
+              approve={t('approveSelected', { n: selected.length })}
+              reject={t('rejectSelected', { n: selected.length })}
+            />
           )}
         </footer>
       )}

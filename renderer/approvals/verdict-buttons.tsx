@@ -21,7 +21,14 @@ export function VerdictButtons({ requests, place, approve, reject }: VerdictButt
   return (
     <div className="verdict-buttons">
       <Problem error={decision.error} />
-      <input aria-label={t('note')} placeholder={t('note')} maxLength={1000} autoComplete="off" value={note} onChange={(event) => setNote(event.target.value)} />
+      <input
+        aria-label={t('note')}
+        placeholder={t('note')}
+        maxLength={1000}
+        autoComplete="off"
+        value={note}
+        onChange={(event) => setNote(event.target.value)}
+      />
       <button className="button" disabled={disabled} onClick={() => decision.mutate('rejected')}>
         <X />
         {reject}

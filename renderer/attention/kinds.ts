@@ -56,10 +56,14 @@ const attentionKinds: Record<AttentionItem['kind'], { icon: LucideIcon; action: 
 };
 
 /** Of what happens on another machine, only a request can be dealt with from here. */
-export function presentItem(item: AttentionItem, mayManage = false): { icon: LucideIcon; text: string; action?: Action } {
+export function presentItem(
+  item: AttentionItem,
+  mayManage = false,
+): { icon: LucideIcon; text: string; action?: Action } {
   const { icon, action } = attentionKinds[item.kind];
   const what = t(item.kind, { name: item.agent, peer: item.peer ?? '' });
-  if (!item.machine) return { icon, text: what, action: action === seeTeam && !mayManage ? undefined : action };
+  if (!item.machine)
+    return { icon, text: what, action: action === seeTeam && !mayManage ? undefined : action };
   const text = t('onMachine', { what, machine: item.machine });
   return { icon, text, action: action === review ? action : undefined };
 }

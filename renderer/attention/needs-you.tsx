@@ -17,7 +17,9 @@ export function NeedsYou({ withPrompt }: { withPrompt: boolean }): ReactNode {
   const [permission, setPermission] = useState(notificationPermission);
   const calm = items?.length === 0;
   // The prompt stands for all requests.
-  const listed = items?.filter(({ kind }) => !(withPrompt && hasRequest && ['approval', 'question'].includes(kind)));
+  const listed = items?.filter(
+    ({ kind }) => !(withPrompt && hasRequest && ['approval', 'question'].includes(kind)),
+  );
   return (
     <section className="needs-you" aria-label={t('title')} data-calm={!items?.length}>
       <header className="row">

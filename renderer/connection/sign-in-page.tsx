@@ -16,7 +16,11 @@ export function SignInPage(): ReactNode {
   const onPhone = location.protocol === 'https:';
   return (
     <main className="fill">
-      <Empty icon={KeyRound} title={t(expired ? 'linkExpired' : onPhone ? 'pair' : 'signIn')} hint={t(onPhone ? 'pairHint' : 'signInHint')}>
+      <Empty
+        icon={KeyRound}
+        title={t(expired ? 'linkExpired' : onPhone ? 'pair' : 'signIn')}
+        hint={t(onPhone ? 'pairHint' : 'signInHint')}
+      >
         {!onPhone && <code className="command">sconsole open</code>}
         {failure && !expired && (
           <p role="alert" className="problem">

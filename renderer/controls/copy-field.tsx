@@ -12,7 +12,14 @@ export function CopyField({ label, value }: { label: string; value: string }): R
   }
   return (
     <div className="row">
-      <input ref={input} className="grow mono" readOnly aria-label={label} value={value} onFocus={(event) => event.target.select()} />
+      <input
+        ref={input}
+        className="grow mono"
+        readOnly
+        aria-label={label}
+        value={value}
+        onFocus={(event) => event.target.select()}
+      />
       <button type="button" className="button" onClick={copy}>
         {copied === value ? <Check /> : <Copy />}
         {t(copied === value ? 'copied' : 'copy')}

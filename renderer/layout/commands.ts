@@ -6,7 +6,8 @@ import { navigate, openNewAgent, showAgent, showDetails, showView, useNavigation
 
 function obey(command: NativeCommand): void {
   if (command.type === 'new-agent') return openNewAgent();
-  if (command.type === 'show-view') return command.view === 'team' ? showView('settings', 'team') : showView(command.view);
+  if (command.type === 'show-view')
+    return command.view === 'team' ? showView('settings', 'team') : showView(command.view);
   const self = queryClient.getQueryData<{ instance_id: number }>(['GET /api/self', {}]);
   if (command.instanceId === self?.instance_id) showDetails(command.instanceId, 'inbox');
   else showAgent(command.instanceId);

@@ -35,7 +35,9 @@ export function Console({ token }: { token: string }): ReactNode {
   return (
     <>
       {/* What is shown, and whether a terminal may be resized, depends on the session's rights. */}
-<Loaded query={self}>{() => isNarrow ? <OneColumn needingYou={needingYou} /> : <ThreeColumns />}</Loaded>
+      <Loaded query={self}>
+        {() => (isNarrow ? <OneColumn needingYou={needingYou} /> : <ThreeColumns />)}
+      </Loaded>
       {disconnected && (
         <output className="disconnected">
           <LoaderCircle className="spin" />

@@ -40,8 +40,12 @@ export function Sidebar({ withPrompt = false }: { withPrompt?: boolean }): React
             onClick={() => showView(id)}
           >
             <Icon />
-<span className="grow">{label()}</span>
-{id === 'approvals' && pending > 0 && <span className="tag warn" aria-hidden>{pending > 999 ? '999+' : pending}</span>}
+            <span className="grow">{label()}</span>
+            {id === 'approvals' && pending > 0 && (
+              <span className="tag warn" aria-hidden>
+                {pending > 999 ? '999+' : pending}
+              </span>
+            )}
           </button>
         ))}
       </nav>

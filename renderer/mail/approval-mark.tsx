@@ -16,7 +16,9 @@ export function ApprovalMark({ message: { approval, verdict, status } }: { messa
       <p className="row">
         <Icon />
         <span className="grow">
-          {verdict && approval !== 'pending' ? t(verdict.by_trust ? 'trustedBy' : `${approval}By`, { name: verdict.by }) : t(approval)}
+          {verdict && approval !== 'pending'
+            ? t(verdict.by_trust ? 'trustedBy' : `${approval}By`, { name: verdict.by })
+            : t(approval)}
         </span>
         {verdict && <Time at={verdict.at} />}
       </p>

@@ -14,7 +14,8 @@ const tagOffset = 0xe0000;
 function spell(run: string): string {
   const codes = run.replace(/[\u{e0020}-\u{e007e}]+|[^]/gu, (piece) => {
     const code = piece.codePointAt(0) ?? 0;
-    if (code < tagOffset + 0x20 || code > tagOffset + 0x7e) return ` U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
+    if (code < tagOffset + 0x20 || code > tagOffset + 0x7e)
+      return ` U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
     return ` ${piece.replace(/[^]/gu, (tag) => String.fromCodePoint((tag.codePointAt(0) ?? 0) - tagOffset))}`;
   });
   return `‹${codes.slice(1)}›`;
@@ -28,7 +29,13 @@ export const ExactText = memo(function ExactText({ text }: { text: string }): Re
     <span className="exact-text">
       {pieces.map((piece, index) =>
         // oxlint-disable-next-line react/no-array-index-key -- a piece has no identity but its place
-        index % 2 ? <mark key={index} title={t('unseen')}>{piece}</mark> : piece,
+        index % 2 ? (
+          <mark key={index} title={t('unseen')}>
+            {piece}
+          </mark>
+        ) : (
+          piece
+        ),
       )}
       {rest}
     </span>

@@ -49,7 +49,9 @@ function Threads({ mailbox, onOpen }: { mailbox: Mailbox; onOpen: Open }): React
     <Empty
       icon={InboxIcon}
       title={t('empty')}
-      hint={t(mailbox.isHuman ? 'emptyOwnHint' : mailbox.hasBell ? 'emptyHint' : 'emptyElsewhereHint', { name: mailbox.name })}
+      hint={t(mailbox.isHuman ? 'emptyOwnHint' : mailbox.hasBell ? 'emptyHint' : 'emptyElsewhereHint', {
+        name: mailbox.name,
+      })}
     />
   );
   return (
@@ -112,7 +114,9 @@ function MailRow({ who, at, subject, preview, onOpen, children }: MailRowProps):
         <Time at={at} />
       </span>
       {subject && <span className="clip">{subject}</span>}
-      <span className="mail-preview"><MessagePreview content={preview} /></span>
+      <span className="mail-preview">
+        <MessagePreview content={preview} />
+      </span>
     </button>
   );
 }

@@ -24,7 +24,11 @@ const noElements: string[] = [];
 
 /** The words of some Markdown, without its marks. */
 export const MessagePreview = memo(function MessagePreview({ content }: { content: string }): ReactNode {
-  return <Markdown remarkPlugins={[remarkGfm]} allowedElements={noElements} unwrapDisallowed>{content}</Markdown>;
+  return (
+    <Markdown remarkPlugins={[remarkGfm]} allowedElements={noElements} unwrapDisallowed>
+      {content}
+    </Markdown>
+  );
 });
 
 /** Markdown in which HTML stays text. */

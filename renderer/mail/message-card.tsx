@@ -37,9 +37,13 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
         <Time at={message.timestamp} />
       </header>
       <Contained>
-{message.approval === 'pending' ? <ExactText text={message.content} /> : <MessageBody content={message.content} />}
+        {message.approval === 'pending' ? (
+          <ExactText text={message.content} />
+        ) : (
+          <MessageBody content={message.content} />
+        )}
       </Contained>
-<ApprovalMark message={message} />
+      <ApprovalMark message={message} />
       <footer className="row">
         <span className={tones[message.status]} title={t(`${message.status}.hint`)}>
           {t(message.status)}
@@ -50,8 +54,15 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
             {t('fromHuman')}
           </span>
         )}
-        {message.kind !== 'mail' && <span className={message.kind === 'notice' ? 'tag warn' : 'tag accent'}>{t(message.kind)}</span>}
-{message.forward_of && <span className="tag"><Forward />{t('forwarded', { name: message.origin_owner })}</span>}
+        {message.kind !== 'mail' && (
+          <span className={message.kind === 'notice' ? 'tag warn' : 'tag accent'}>{t(message.kind)}</span>
+        )}
+        {message.forward_of && (
+          <span className="tag">
+            <Forward />
+            {t('forwarded', { name: message.origin_owner })}
+          </span>
+        )}
         <span className="grow" />
         {message.to === self?.instance_id && message.status !== 'handled' && message.kind !== 'question' && (
           <button

@@ -15,10 +15,17 @@ const arrows = [
 ] as const;
 
 /** A line to type in, and the keys that a phone's keyboard lacks. */
-export function PhoneKeys({ screen, live }: { screen: RefObject<Terminal | null>; live: boolean }): ReactNode {
+export function PhoneKeys({
+  screen,
+  live,
+}: {
+  screen: RefObject<Terminal | null>;
+  live: boolean;
+}): ReactNode {
   const [line, setLine] = useState('');
   const type = (data: string): void => screen.current?.input(data);
-  const arrow = (letter: string): void => type(`\x1b${screen.current?.modes.applicationCursorKeysMode ? 'O' : '['}${letter}`);
+  const arrow = (letter: string): void =>
+    type(`\x1b${screen.current?.modes.applicationCursorKeysMode ? 'O' : '['}${letter}`);
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
@@ -30,7 +37,15 @@ export function PhoneKeys({ screen, live }: { screen: RefObject<Terminal | null>
 
   const key = (face: string, press: () => void, name = face): ReactNode => (
     // Leaves the focus in the line, or the phone's keyboard would close at each key.
-    <button key={face} type="button" className="button" aria-label={name} disabled={!live} onMouseDown={(event) => event.preventDefault()} onClick={press}>
+    <button
+      key={face}
+      type="button"
+      className="button"
+      aria-label={name}
+      disabled={!live}
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={press}
+    >
       {face}
     </button>
   );
@@ -45,7 +60,16 @@ export function PhoneKeys({ screen, live }: { screen: RefObject<Terminal | null>
         {key('Ctrl-C', () => type('\x03'))}
       </div>
       <div className="row">
-        <input className="grow" aria-label={t('line')} placeholder={t('line')} autoCapitalize="off" autoComplete="off" enterKeyHint="send" value={line} onChange={(event) => setLine(event.target.value)} />
+        <input
+          className="grow"
+          aria-label={t('line')}
+          placeholder={t('line')}
+          autoCapitalize="off"
+          autoComplete="off"
+          enterKeyHint="send"
+          value={line}
+          onChange={(event) => setLine(event.target.value)}
+        />
         <button className="button primary" aria-label={t('sendLine')} disabled={!live || !line}>
           <SendHorizontal />
         </button>

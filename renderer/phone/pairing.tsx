@@ -33,7 +33,14 @@ export function Pairing(): ReactNode {
               <li>{t('stepScan')}</li>
               <li>{t('stepCompare')}</li>
             </ol>
-            {data.links.length > 1 && <Choice label={t('address')} value={link} options={data.links.map((each) => [each, new URL(each).host])} onChange={setWanted} />}
+            {data.links.length > 1 && (
+              <Choice
+                label={t('address')}
+                value={link}
+                options={data.links.map((each) => [each, new URL(each).host])}
+                onChange={setWanted}
+              />
+            )}
             <CopyField label={t('link')} value={link} />
             <small>{t('worksOnce', { time: formatTime(data.expires_at) })}</small>
           </div>
@@ -54,7 +61,12 @@ function QrCode({ text }: { text: string }): ReactNode {
   const { data, size } = encode(text, { ecc: 'M', border: 4 });
   const squares = data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : '')));
   return (
-    <svg className="qr-code" aria-label={t('code')} viewBox={`0 0 ${size} ${size}`} shapeRendering="crispEdges">
+    <svg
+      className="qr-code"
+      aria-label={t('code')}
+      viewBox={`0 0 ${size} ${size}`}
+      shapeRendering="crispEdges"
+    >
       <path d={squares.join('')} />
     </svg>
   );

@@ -51,7 +51,12 @@ function Devices({ devices }: Pick<RemoteConsoleStatus, 'devices'>): ReactNode {
         {devices.length === 0 && <li className="setting muted">{t('noDevices')}</li>}
         {devices.map(({ id, name, paired_at }) => (
           <Entry key={id} title={name} hint={t('pairedAt', { time: formatTime(paired_at) })}>
-            <ConfirmButton action={t('revoke')} title={t('revokeTitle', { name })} description={t('revokeHint')} onConfirm={() => call('DELETE /api/remote-console/devices/:id', { id })} />
+            <ConfirmButton
+              action={t('revoke')}
+              title={t('revokeTitle', { name })}
+              description={t('revokeHint')}
+              onConfirm={() => call('DELETE /api/remote-console/devices/:id', { id })}
+            />
           </Entry>
         ))}
       </ul>

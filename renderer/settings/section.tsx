@@ -19,7 +19,11 @@ export function Section({ title, hint, children }: SectionProps): ReactNode {
 }
 
 /** A row that names a thing, with what can be done to it beside. */
-export function Entry({ title, hint, children }: Omit<SectionProps, 'children'> & { children?: ReactNode }): ReactNode {
+export function Entry({
+  title,
+  hint,
+  children,
+}: Omit<SectionProps, 'children'> & { children?: ReactNode }): ReactNode {
   return (
     <li className="setting" aria-label={title}>
       <div className="grow">

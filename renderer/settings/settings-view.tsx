@@ -31,17 +31,22 @@ const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
 
 export function SettingsView(): ReactNode {
   return (
-    <ViewTabs title={t('title')} tabs={[
-      { id: 'general', label: t('general'), Content: General },
-      { id: 'team', label: t('team'), Content: TeamSettings },
-      { id: 'phone', label: t('phone'), Content: PhoneSettings },
-      { id: 'tokens', label: t('tokens'), Content: Tokens },
-    ]} />
+    <ViewTabs
+      title={t('title')}
+      tabs={[
+        { id: 'general', label: t('general'), Content: General },
+        { id: 'team', label: t('team'), Content: TeamSettings },
+        { id: 'phone', label: t('phone'), Content: PhoneSettings },
+        { id: 'tokens', label: t('tokens'), Content: Tokens },
+      ]}
+    />
   );
 }
 
 function General(): ReactNode {
-  return <Loaded query={useHost('GET /api/settings', {})}>{(settings) => <Sections settings={settings} />}</Loaded>;
+  return (
+    <Loaded query={useHost('GET /api/settings', {})}>{(settings) => <Sections settings={settings} />}</Loaded>
+  );
 }
 
 function Sections({ settings }: { settings: Settings }): ReactNode {

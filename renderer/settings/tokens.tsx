@@ -21,7 +21,12 @@ export function Tokens(): ReactNode {
         return (
           <div className="scroll settings">
             <Section title={t('tokens')} hint={t('tokensHint')}>
-              <Choice label={t('agent')} value={agent.name} options={agents.map(({ name }) => [name, name])} onChange={setWanted} />
+              <Choice
+                label={t('agent')}
+                value={agent.name}
+                options={agents.map(({ name }) => [name, name])}
+                onChange={setWanted}
+              />
               <AgentTokens agent={agent} />
             </Section>
           </div>

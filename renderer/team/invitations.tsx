@@ -27,7 +27,10 @@ export function Invitations({ team }: { team: TeamStatus }): ReactNode {
   }
 
   return (
-    <Section title={t('invitations')} hint={t(team.role === 'hub' ? 'inviteHint' : 'inviteOwnHint', { name: team.owner })}>
+    <Section
+      title={t('invitations')}
+      hint={t(team.role === 'hub' ? 'inviteHint' : 'inviteOwnHint', { name: team.owner })}
+    >
       <InlineForm action={t('invite')} onSubmit={invite}>
         <TextField required label={t('ownerName')} value={owner} onChange={setOwner} />
       </InlineForm>

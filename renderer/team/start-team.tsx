@@ -10,7 +10,13 @@ export function JoinTeam(): ReactNode {
   return (
     <Section title={t('joinTitle')} hint={t('joinHint')}>
       <InlineForm action={t('join')} onSubmit={() => call('POST /api/team/join', { invite: invite.trim() })}>
-        <TextField required label={t('invitation')} placeholder={t('paste')} value={invite} onChange={setInvite} />
+        <TextField
+          required
+          label={t('invitation')}
+          placeholder={t('paste')}
+          value={invite}
+          onChange={setInvite}
+        />
       </InlineForm>
     </Section>
   );
@@ -30,7 +36,15 @@ export function OpenHub(): ReactNode {
     <Section title={t('openTitle')} hint={t('openHint')}>
       <InlineForm action={t('open')} onSubmit={open}>
         <TextField label={t('listen')} placeholder={t('everyAddress')} value={listen} onChange={setListen} />
-        <TextField type="number" min={0} max={65_535} label={t('port')} placeholder="58092" value={port} onChange={setPort} />
+        <TextField
+          type="number"
+          min={0}
+          max={65_535}
+          label={t('port')}
+          placeholder="58092"
+          value={port}
+          onChange={setPort}
+        />
         <TextField label={t('advertise')} placeholder={t('automatic')} value={names} onChange={setNames} />
       </InlineForm>
     </Section>

@@ -9,7 +9,13 @@ import { Invitations } from './invitations.tsx';
 import { JoinTeam, OpenHub } from './start-team.tsx';
 import { t } from './text.ts';
 
-const linkTones = { none: 'tag', connecting: 'tag', online: 'tag good', offline: 'tag warn', refused: 'tag bad' };
+const linkTones = {
+  none: 'tag',
+  connecting: 'tag',
+  online: 'tag good',
+  offline: 'tag warn',
+  refused: 'tag bad',
+};
 
 export function TeamSettings(): ReactNode {
   return (
@@ -39,10 +45,18 @@ function Link({ team }: { team: TeamStatus }): ReactNode {
   return (
     <Section title={t('team')}>
       <ul>
-        <Entry title={t(team.role === 'hub' ? 'isHub' : 'isMember')} hint={t('asOwner', { name: team.owner })}>
+        <Entry
+          title={t(team.role === 'hub' ? 'isHub' : 'isMember')}
+          hint={t('asOwner', { name: team.owner })}
+        >
           {team.queued > 0 && <span className="tag warn">{t('queued', { n: team.queued })}</span>}
           <output className={linkTones[team.link]}>{t(team.link === 'none' ? 'offline' : team.link)}</output>
-          <ConfirmButton action={t(parting)} title={t(`${parting}.title`)} description={t(`${parting}.hint`)} onConfirm={() => call('POST /api/team/leave', {})} />
+          <ConfirmButton
+            action={t(parting)}
+            title={t(`${parting}.title`)}
+            description={t(`${parting}.hint`)}
+            onConfirm={() => call('POST /api/team/leave', {})}
+          />
           {team.problem && (
             <p role="alert" className="problem">
               {team.problem}
@@ -65,7 +79,12 @@ function Machines({ team }: { team: TeamStatus }): ReactNode {
           <Entry key={id} title={`${owner} · ${name}`}>
             {this_machine && <span className="tag">{t('thisMachine')}</span>}
             {revocable && !this_machine && (
-              <ConfirmButton action={t('revoke')} title={t('revokeTitle', { name, owner })} description={t('revokeHint')} onConfirm={() => call('DELETE /api/team/machines/:id', { id })} />
+              <ConfirmButton
+                action={t('revoke')}
+                title={t('revokeTitle', { name, owner })}
+                description={t('revokeHint')}
+                onConfirm={() => call('DELETE /api/team/machines/:id', { id })}
+              />
             )}
             <span className={online ? 'tag good' : 'tag'}>{t(online ? 'online' : 'offline')}</span>
           </Entry>

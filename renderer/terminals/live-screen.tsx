@@ -46,9 +46,12 @@ export function LiveScreen({ agentId, scrollback }: { agentId: number; scrollbac
   }, [wantsKeyboard, live, onPhone]);
 
   return (
-    <><div className="screen" data-scaled={onPhone}>
-      <div ref={paneRef} className="screen-pane" />
-      {!live && <output className="tag warn">{t('connecting')}</output>}
-    </div>{onPhone && <PhoneKeys screen={screenRef} live={live} />}</>
+    <>
+      <div className="screen" data-scaled={onPhone}>
+        <div ref={paneRef} className="screen-pane" />
+        {!live && <output className="tag warn">{t('connecting')}</output>}
+      </div>
+      {onPhone && <PhoneKeys screen={screenRef} live={live} />}
+    </>
   );
 }

@@ -29,7 +29,11 @@ export function openScreen(container: HTMLElement): Terminal {
     allowProposedApi: true,
     fontFamily: getComputedStyle(container).getPropertyValue('--mono'),
     fontSize: 13,
-    linkHandler: { activate: openLink, hover: (_event, url) => (container.title = url), leave: () => (container.title = '') },
+    linkHandler: {
+      activate: openLink,
+      hover: (_event, url) => (container.title = url),
+      leave: () => (container.title = ''),
+    },
     macOptionClickForcesSelection: true,
   });
   // The host's mirror uses the same widths, or the two would wrap differently.

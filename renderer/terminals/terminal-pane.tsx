@@ -78,16 +78,24 @@ function ExitBar({ agent, exit }: { agent: number; exit: Exit }): ReactNode {
   return (
     <footer className="exit-bar" data-failed={!exit.stopped && (exit.signal !== null || exit.code !== 0)}>
       <output className="grow">{describeExit(exit)}</output>
-{mayManage && <><RestartButton agent={agent} label={t('restart')} />
-      <button className="button" onClick={() => attempt(closeTerminal(agent))}>
-        {t('close')}
-      </button></>}
+      {mayManage && (
+        <>
+          <RestartButton agent={agent} label={t('restart')} />
+          <button className="button" onClick={() => attempt(closeTerminal(agent))}>
+            {t('close')}
+          </button>
+        </>
+      )}
     </footer>
   );
 }
 
 function InboxButton({ agent, label }: { agent: number; label: string }): ReactNode {
-  return <button className="button" onClick={() => showDetails(agent, 'inbox')}>{label}</button>;
+  return (
+    <button className="button" onClick={() => showDetails(agent, 'inbox')}>
+      {label}
+    </button>
+  );
 }
 
 function NoTerminal({ agent }: { agent: AgentSummary }): ReactNode {
@@ -108,7 +116,11 @@ function Elsewhere({ agent }: { agent: AgentSummary }): ReactNode {
   const isOwn = useHost('GET /api/self', {}).data?.owner === agent.owner;
   return (
     <section className="pane">
-      <Empty icon={Monitor} title={t('elsewhere', { name: agent.address, machine: agent.machine })} hint={t(isOwn ? 'ownElsewhereHint' : 'elsewhereHint', { owner: agent.owner })}>
+      <Empty
+        icon={Monitor}
+        title={t('elsewhere', { name: agent.address, machine: agent.machine })}
+        hint={t(isOwn ? 'ownElsewhereHint' : 'elsewhereHint', { owner: agent.owner })}
+      >
         <div className="row">
           <PresenceDot state={agent.state} />
           <PresenceName state={agent.state} />

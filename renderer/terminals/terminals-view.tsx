@@ -22,7 +22,11 @@ export function TerminalsView(): ReactNode {
   const agentsQuery = useHost('GET /api/agents', {});
   const terminalsQuery = useHost('GET /api/terminals', {});
   const watchedId = useNavigation((navigation) => navigation.watched);
-  const nothing = useMayManage() ? <Welcome /> : <Empty icon={SquareTerminal} title={t('none')} hint={t('noneHint')} />;
+  const nothing = useMayManage() ? (
+    <Welcome />
+  ) : (
+    <Empty icon={SquareTerminal} title={t('none')} hint={t('noneHint')} />
+  );
   return (
     <Loaded query={agentsQuery}>
       {(agents) => (
@@ -84,7 +88,7 @@ function Panes({ tabs }: { tabs: OpenTabs }): ReactNode {
         </Tabs.List>
         {mayManage && <IconButton icon={Plus} label={t('addTerminal')} onClick={openNewAgent} />}
         <span className="grow" />
-{sideBySide && tabs.length > panesAtOnce && <Pager tabs={tabs} first={first} />}
+        {sideBySide && tabs.length > panesAtOnce && <Pager tabs={tabs} first={first} />}
         <IconButton
           icon={Columns2}
           label={t('sideBySide')}
@@ -112,9 +116,19 @@ function Pager({ tabs, first }: { tabs: OpenTabs; first: number }): ReactNode {
   const last = Math.min(first + panesAtOnce, tabs.length);
   return (
     <>
-      <IconButton icon={ChevronLeft} label={t('previous')} disabled={!previous} onClick={() => previous && chooseAgent(previous.instance_id)} />
+      <IconButton
+        icon={ChevronLeft}
+        label={t('previous')}
+        disabled={!previous}
+        onClick={() => previous && chooseAgent(previous.instance_id)}
+      />
       <small className="pane-range">{t('range', { first: first + 1, last, total: tabs.length })}</small>
-      <IconButton icon={ChevronRight} label={t('next')} disabled={!next} onClick={() => next && chooseAgent(next.instance_id)} />
+      <IconButton
+        icon={ChevronRight}
+        label={t('next')}
+        disabled={!next}
+        onClick={() => next && chooseAgent(next.instance_id)}
+      />
     </>
   );
 }
