@@ -1,24 +1,29 @@
-import { test as base, expect, type Page } from '@playwright/test';
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
 import { serveHost, type ServedHost } from '../rig/served-host.ts';
 
 /** Each test gets its own built host and a signed-in page, and fails on any uncaught error or CSP refusal. */
-export const test = base.extend<{ host: ServedHost }>({
-  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-  host: async ({}, provide) => {
-    const host = await serveHost();
+export const test = base.extend<{ host: ServedHost; tap: boolean }>({
+  tap: [false, { option: true }],
+  host: async ({ tap }, provide) => {
+    const host = await serveHost({ tap });
     await provide(host);
     await host.stop();
   },
   page: async ({ page, host }, provide) => {
-    const faults: string[] = [];
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on('console', (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
+    const faults = watchFaults(page);
     await page.goto(host.consoleUrl);
     await expect(button(page, 'New agent')).toBeVisible();
     await provide(page);
     expect(faults).toEqual([]);
   },
 });
+
+export function watchFaults(page: Page) {
+  const faults: string[] = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
+  return faults;
+}
 
 export const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
 export const pane = (page: Page, name: string) => page.getByRole('region', { name: `Terminal of ${name}` });
@@ -27,6 +32,19 @@ export const agentRow = (page: Page, name: string) => page.getByRole('listitem',
 export const details = (page: Page) => page.getByRole('complementary', { name: 'Chosen agent' });
 export const threads = (page: Page) => page.getByRole('list', { name: 'Threads' }).getByRole('button');
 export const choose = (page: Page, name: string) => agentRow(page, name).getByRole('button').first().click();
+
+export const prompts = (page: Page) => page.getByRole('article', { name: /^(Mail|Question) from/ });
+
+export async function openSettings(page: Page, tab: string) {
+  await button(page, 'Settings').click();
+  await page.getByRole('tab', { name: tab }).click();
+}
+
+export async function confirm(within: Locator, action: string) {
+  await within.getByRole('button', { name: `${action}…` }).click();
+  await button(within.page(), action).click();
+  await expect(within.page().getByRole('dialog')).toBeHidden();
+}
 
 export async function chooseFromMenu(page: Page, name: string, item: string) {
   await agentRow(page, name)

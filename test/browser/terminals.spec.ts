@@ -167,3 +167,27 @@ test('new agents and their menus never take the keyboard, and F6 leaves a termin
   await button(page, 'Go to it').click();
   await expect(screen(page, 'asker')).toContainText('Allow this pretend command?');
 });
+
+test('a hyperlink in a terminal opens outside, unless it is not a web address', async ({ page, host }) => {
+  const link = (url: string, text: string) => `printf '\\033]8;;${url}\\007${text}\\033]8;;\\007\\n'`;
+  await startScript(
+    host,
+    'links',
+    `${link('file:///tmp', 'a-file')}; ${link(`${host.url}/api/health`, 'a-page')}; cat`,
+  );
+  const opened: string[] = [];
+  await page.exposeFunction('open', (url: string) => void opened.push(url));
+  for (const text of ['a-file', 'a-page']) {
+    await screen(page, 'links').getByText(text).hover({ force: true });
+    await screen(page, 'links').getByText(text).click({ force: true });
+  }
+  await expect.poll(() => opened).toEqual([`${host.url}/api/health`]);
+});
+
+test('the grid says when there are more terminals than it shows', async ({ page, host }) => {
+  for (const name of ['a', 'b', 'c', 'd', 'e', 'f', 'g']) await startScript(host, name, 'cat');
+  await button(page, 'Side by side').click();
+  await expect(page.getByText('1–6 of 7')).toBeVisible();
+  await button(page, 'Next terminals').click();
+  await expect(pane(page, 'g')).toBeVisible();
+});
