@@ -1,8 +1,11 @@
 import type { Command } from './command-line/command.ts';
+import { fileCommands } from './files/commands.ts';
 import { mailCommands } from './mail/commands.ts';
 import { mcpCommand } from './mcp/mcp.ts';
 
-export const agentCommands: readonly Command[] = [...mailCommands, mcpCommand(mailCommands)];
+const abilities = [...mailCommands, ...fileCommands];
+
+export const agentCommands: readonly Command[] = [...abilities, mcpCommand(abilities)];
 
 /** Named here, so that the agent's program can say whose they are without holding their code. */
 export const ownerWords = ['serve', 'open', 'config', 'agent', 'doorbell', 'doctor'];

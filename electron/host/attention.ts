@@ -26,7 +26,14 @@ export async function localDigest(parts: Parts): Promise<Digest> {
 async function localItems(parts: Parts): Promise<AttentionItem[]> {
   const trouble = parts.team.troubleSince();
   const link = trouble === undefined ? [] : [item('team-link', parts.hub.directory.human, trouble)];
-  return [...(await approvalItems(parts)), ...terminalItems(parts), ...(await mailItems(parts)), ...link];
+  const bridges = parts.bridges.troubles().map((since) => item('bridge', parts.hub.directory.human, since));
+  return [
+    ...(await approvalItems(parts)),
+    ...terminalItems(parts),
+    ...(await mailItems(parts)),
+    ...link,
+    ...bridges,
+  ];
 }
 
 async function approvalItems({ hub }: Parts): Promise<AttentionItem[]> {

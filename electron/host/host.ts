@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { partyName } from '#shared/contracts/agents.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { describeIssues } from '#shared/validation.ts';
+import { Bridges } from '../bridges/bridges.ts';
 import { createSend } from '../hub/mail/send.ts';
 import { openHub } from '../hub/open-hub.ts';
 import { checkStationDatabase } from '../station/station-database.ts';
@@ -27,10 +28,14 @@ import { Presences } from './presences.ts';
 import { RemoteConsole } from './remote-console/remote-console.ts';
 import { agentHandlers } from './routes/agents.ts';
 import { approvalHandlers } from './routes/approvals.ts';
+import { bridgeHandlers } from './routes/bridges.ts';
+import { containerHandlers } from './routes/containers.ts';
 import { doorbellHandlers } from './routes/doorbell.ts';
+import { fileHandlers } from './routes/files.ts';
 import { hostHandlers } from './routes/host.ts';
 import { mailHandlers } from './routes/mail.ts';
 import { remoteConsoleHandlers } from './routes/remote-console.ts';
+import { sharingHandlers } from './routes/sharing.ts';
 import { teamHandlers } from './routes/team.ts';
 import { terminalHandlers } from './routes/terminals.ts';
 import { SettingsFile } from './settings-file.ts';
@@ -108,7 +113,17 @@ async function assemble(
   });
   onClose(() => team.close());
   onClose(changes.subscribe(() => team.localChanged()));
-  const presences = new Presences(station, team, () => changes.announce('agents'));
+  const send = createSend(hub);
+  const bridges = new Bridges({
+    home,
+    hub,
+    send,
+    logger,
+    serverUrls: () => [url],
+    changed: () => changes.announce('bridges', 'agents', 'attention'),
+  });
+  onClose(() => bridges.close());
+  const presences = new Presences(station, team, bridges, () => changes.announce('agents'));
   const remoteConsole: RemoteConsole = new RemoteConsole({
     home,
     hub,
@@ -121,7 +136,7 @@ async function assemble(
     logger,
     settings,
     hub,
-    send: createSend(hub),
+    send,
     station,
     access,
     presences,
@@ -129,6 +144,7 @@ async function assemble(
     team,
     ownMachines: new OwnMachines(team),
     remoteConsole,
+    bridges,
   };
   onClose(feedDoorbells(parts));
 
@@ -141,6 +157,10 @@ async function assemble(
     ...approvalHandlers(parts),
     ...teamHandlers(parts),
     ...remoteConsoleHandlers(parts),
+    ...fileHandlers(parts),
+    ...sharingHandlers(parts),
+    ...containerHandlers(parts),
+    ...bridgeHandlers(parts),
   };
   onClose(() => remoteConsole.close());
   const server = await createServer(parts, handlers, dist, localListener(access));
@@ -148,6 +168,7 @@ async function assemble(
   url = `http://127.0.0.1:${await listen(server, '127.0.0.1', wantedPort, cannotListen)}`;
   await remoteConsole.start();
   await team.start();
+  await bridges.start();
 
   const record: HostRecord = { pid: process.pid, url, key: access.ownerKey };
   writeFileAtomically(hostRecordPath(home), JSON.stringify(record));

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { Bridges } from '../bridges/bridges.ts';
 import type { Hub } from '../hub/hub.ts';
 import type { Send } from '../hub/mail/send.ts';
 import type { Station } from '../station/station.ts';
@@ -26,4 +27,5 @@ export interface Parts {
   team: Team;
   ownMachines: OwnMachines;
   remoteConsole: RemoteConsole;
+  bridges: Bridges;
 }

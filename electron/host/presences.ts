@@ -1,33 +1,43 @@
 import type { Peer, Presence } from '#shared/contracts/agents.ts';
 import { doorbellReasons, type DoorbellReason } from '#shared/doorbell-reasons.ts';
+import type { Bridges } from '../bridges/bridges.ts';
 import type { Party } from '../hub/identity/party.ts';
 import type { Station } from '../station/station.ts';
 import type { Team } from '../team/team.ts';
 
 /** In ms. Longer than a long poll, so that an agent in `sconsole wait` never shows as offline. */
 const externalLasts = 120_000;
+/** In ms. An agent's hooks and tools may outlive it by this long. */
+const lastRequestsTake = 5000;
 
 /** Joins what the hub knows of an agent with what the station sees of it. */
 export class Presences {
   readonly #station: Station;
   readonly #team: Team;
+  readonly #bridges: Bridges;
   readonly #appeared: () => void;
   readonly #lastHeard = new Map<number, number>();
 
-  constructor(station: Station, team: Team, appeared: () => void) {
+  constructor(station: Station, team: Team, bridges: Bridges, appeared: () => void) {
     this.#station = station;
     this.#team = team;
+    this.#bridges = bridges;
     this.#appeared = appeared;
   }
 
   /** Any request with an agent's token shows that it is running somewhere. */
   heardFrom(agentId: number): void {
-    if (!this.#heardLately(agentId)) this.#appeared();
+    if (!this.#heardWithin(agentId, externalLasts)) this.#appeared();
     this.#lastHeard.set(agentId, performance.now());
   }
 
   #stateOf(agent: Party): Presence {
-    return this.#station.find(agent.id)?.presence ?? (this.#heardLately(agent.id) ? 'external' : 'offline');
+    const terminal = this.#station.find(agent.id);
+    if (terminal?.running) return terminal.presence;
+    // An agent whose terminal has ended may have been started again elsewhere.
+    const endedAgo = Date.now() - (terminal?.endedAt?.getTime() ?? -Infinity);
+    if (this.#heardWithin(agent.id, Math.min(externalLasts, endedAgo - lastRequestsTake))) return 'external';
+    return terminal?.presence ?? (agent.bridgeId ? this.#bridges.presenceOf(agent) : 'offline');
   }
 
   /** Why an agent cannot be rung until someone acts, or undefined if it can. */
@@ -78,7 +88,7 @@ export class Presences {
     return note ? { ringable, note } : { ringable };
   }
 
-  #heardLately(agentId: number): boolean {
-    return performance.now() - (this.#lastHeard.get(agentId) ?? -Infinity) < externalLasts;
+  #heardWithin(agentId: number, ms: number): boolean {
+    return performance.now() - (this.#lastHeard.get(agentId) ?? -Infinity) < ms;
   }
 }

@@ -1,7 +1,10 @@
 import type { z } from 'zod';
 import { agentRoutes } from './agents.ts';
 import { approvalRoutes } from './approvals.ts';
+import { bridgeRoutes } from './bridges.ts';
+import { containerRoutes } from './containers.ts';
 import { doorbellRoutes } from './doorbell.ts';
+import { fileRoutes, sharingRoutes } from './files.ts';
 import { hostRoutes } from './host.ts';
 import { mailRoutes } from './mail.ts';
 import { remoteConsoleRoutes } from './remote-console.ts';
@@ -18,6 +21,10 @@ export const api = {
   ...approvalRoutes,
   ...teamRoutes,
   ...remoteConsoleRoutes,
+  ...fileRoutes,
+  ...sharingRoutes,
+  ...containerRoutes,
+  ...bridgeRoutes,
 };
 
 type Api = typeof api;

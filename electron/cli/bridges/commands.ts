@@ -1,0 +1,3 @@
+import type { Command } from '../command-line/command.ts';
+
+export const bridgeCommands: readonly Command[] = [];
