@@ -29,14 +29,16 @@ export function VerdictButtons({ requests, place, approve, reject }: VerdictButt
         value={note}
         onChange={(event) => setNote(event.target.value)}
       />
-      <button className="button" disabled={disabled} onClick={() => decision.mutate('rejected')}>
-        <X />
-        {reject}
-      </button>
-      <button className="button primary" disabled={disabled} onClick={() => decision.mutate('approved')}>
-        <Check />
-        {approve}
-      </button>
+      <div className="row">
+        <button className="button" disabled={disabled} onClick={() => decision.mutate('rejected')}>
+          <X />
+          {reject}
+        </button>
+        <button className="button primary" disabled={disabled} onClick={() => decision.mutate('approved')}>
+          <Check />
+          {approve}
+        </button>
+      </div>
     </div>
   );
 }

@@ -96,8 +96,9 @@ function OneColumn({ needingYou }: { needingYou: number }): ReactNode {
   ] as const;
   return (
     <>
-      {columns.map(({ column, Content }) => column === shown && <Content key={column} />)}
+      {/* At the top, so that Approve never turns up where a thumb is tapping Enter. */}
       {(shown !== 'view' || view.id !== 'approvals') && <OldestRequest mayPutOff />}
+      {columns.map(({ column, Content }) => column === shown && <Content key={column} />)}
       <nav className="column-switch" aria-label={t('columns')}>
         {columns.map(({ column, icon: Icon, label }) => (
           <button key={column} aria-current={column === shown} onClick={() => navigate({ column })}>
