@@ -173,15 +173,17 @@ test('a hyperlink in a terminal opens outside, unless it is not a web address', 
   await startScript(
     host,
     'links',
-    `${link('file:///tmp', 'a-file')}; ${link(`${host.url}/api/health`, 'a-page')}; cat`,
+    `read go; ${link('file:///tmp', 'a-file')}; ${link(`${host.url}/api/health`, 'a-page')}; cat`,
   );
   const opened: string[] = [];
   await page.exposeFunction('open', (url: string) => void opened.push(url));
-  for (const text of ['a-file', 'a-page']) {
-    await screen(page, 'links').getByText(text).hover({ force: true });
-    await screen(page, 'links').getByText(text).click({ force: true });
-  }
-  await expect.poll(() => opened).toEqual([`${host.url}/api/health`]);
+  await enter(page, 'links', 'go');
+  // A redraw forgets the link under the pointer, and the terminal is still taking its size.
+  await expect(async () => {
+    for (const text of ['a-file', 'a-page'])
+      await screen(page, 'links').getByText(text).click({ force: true });
+    expect(new Set(opened)).toEqual(new Set([`${host.url}/api/health`]));
+  }).toPass();
 });
 
 test('the grid says when there are more terminals than it shows', async ({ page, host }) => {
