@@ -5,12 +5,14 @@ import { doctor } from './doctor/doctor.ts';
 import { doorbellCommands } from './doorbell/commands.ts';
 import { open } from './host/open.ts';
 import { serve } from './host/serve.ts';
+import { teamCommands } from './team/commands.ts';
 
 export const ownerCommands: readonly Command[] = [
   serve,
   open,
   ...agentAdminCommands,
   ...doorbellCommands,
+  ...teamCommands,
   ...configCommands,
   doctor,
 ];

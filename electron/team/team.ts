@@ -1,55 +1,254 @@
-import type { Logger } from 'pino';
-import type { Presence } from '#shared/contracts/agents.ts';
+import { join } from 'node:path';
 import type { Digest, TeamMachine } from '#shared/contracts/parcels.ts';
-import type { Hub } from '../hub/hub.ts';
+import type { LinkCall } from '#shared/contracts/team-link.ts';
+import type { OpenTeamOptions, TeamStatus } from '#shared/contracts/team.ts';
+import { messageOf, SconsoleError } from '#shared/errors.ts';
 import type { Party } from '../hub/identity/party.ts';
+import { hashSecret } from '../hub/identity/tokens.ts';
+import { adoptTeamOwner } from '../hub/relay/team-directory.ts';
+import { Farewell } from './farewell.ts';
+import { readInvitation } from './invitation.ts';
+import { storedEntries } from './link/directory-entries.ts';
+import { Link } from './link/link.ts';
+import { countQueuedMail } from './link/outbox-drain.ts';
+import { forgetTeam, joinInvited, joinOwnHub, membership, type Membership } from './membership.ts';
+import type { AgentPresence, TeamOptions } from './options.ts';
+import { SavedFile } from './saved-file.ts';
+import { listMachines } from './status.ts';
+import { Hosting } from './team-hub/hosting.ts';
+import { findMember, removeMachine } from './team-hub/members.ts';
+import { write } from './team-hub/team-hub.ts';
+import { pause } from './wake-flag.ts';
 
-export interface AgentPresence {
-  state: Presence;
-  ringable: boolean;
-}
-
-export interface TeamOptions {
-  home: string;
-  hub: Hub;
-  logger: Logger;
-  /** Of an agent on this machine. */
-  presenceOf(agent: Party): AgentPresence;
-  /** What needs the human on this machine. */
-  digest(): Promise<Digest>;
-  /** The link, the team's machines, a presence or a digest changed. */
-  changed(): void;
-}
+/** In ms. A port or an address that is not free at the start, as just after a boot, often is a little later. */
+const resumeRetry = 5000;
+/** In ms. How long a command waits for the directory to show what it did. */
+const catchUpTimeout = 10_000;
 
 /** This host's part in a team: its link, and the team hub if it runs here. */
 export class Team {
-  constructor(_options: TeamOptions) {}
+  readonly #options: TeamOptions;
+  readonly #saved: SavedFile<Membership>;
+  readonly #farewell: Farewell;
+  readonly #hosting: Hosting;
+  readonly #closed = new AbortController();
+  #joined: { membership: Membership; link: Link } | undefined;
+  /** Why the team could not be resumed. */
+  #stalled: { problem: string; since: number } | undefined;
+  #lastStep: Promise<unknown> = Promise.resolve();
+
+  constructor(options: TeamOptions) {
+    const folder = join(options.home, 'team');
+    this.#options = options;
+    this.#saved = new SavedFile(join(folder, 'membership.json'), membership);
+    this.#farewell = new Farewell(join(folder, 'farewell.json'));
+    this.#hosting = new Hosting(folder, () => options.hub.settings(), options.logger);
+  }
 
   /** Resumes the team hub and the link. A team that is away does not hold up or fail the start. */
-  async start(): Promise<void> {}
+  async start(): Promise<void> {
+    await this.#inTurn(() => this.#resume());
+    void this.#keepResuming();
+  }
+
+  /** Calls the team hub. It refuses with `no_team`, `team_hub_away`, or the team hub's own reason. */
+  readonly call: LinkCall = async (key, input) => this.#require().link.call(key, input);
+
+  async status(): Promise<TeamStatus> {
+    const { hub } = this.#options;
+    const queued = await countQueuedMail(hub);
+    const joined = this.#joined;
+    return {
+      role: this.#role,
+      owner: hub.directory.machine.owner.name,
+      addresses: this.#hosting.hub?.addresses() ?? joined?.membership.addresses ?? [],
+      fingerprint: joined?.membership.fingerprint ?? null,
+      link: joined?.link.state ?? 'none',
+      problem: this.#stalled?.problem ?? joined?.link.problem ?? null,
+      queued,
+      machines: joined ? listMachines(hub.directory, joined.membership, joined.link) : [],
+    };
+  }
+
+  get fingerprint(): string {
+    return this.#require().membership.fingerprint;
+  }
+
+  async open(options: OpenTeamOptions): Promise<void> {
+    await this.#inTurn(async () => {
+      if (this.#role === 'member')
+        throw new SconsoleError('already_in_team', 'This machine is in another host’s team.');
+      await this.#host(options);
+    });
+    await this.#caughtUp(() => this.#joined?.link.state !== 'connecting');
+  }
+
+  async join(pasted: string): Promise<void> {
+    const invitation = readInvitation(pasted);
+    await this.#inTurn(async () => {
+      const joined = this.#joined;
+      // A new invitation mends a link whose team hub has moved, changed its certificate or revoked this machine.
+      const sameHub = joined?.membership.fingerprint === invitation.fingerprint;
+      const mends = joined?.link.state === 'refused' || (sameHub && joined.link.state === 'offline');
+      if (this.#role === 'hub' || (joined && !mends))
+        throw new SconsoleError(
+          'already_in_team',
+          `This machine is already in ${sameHub ? 'that' : 'a'} team.`,
+        );
+      const earlier = [joined?.membership.credential, this.#farewell.credential].filter(
+        (old) => old !== undefined,
+      );
+      await this.#connect(await joinInvited(this.#options.hub, invitation, earlier));
+    });
+    await this.#caughtUp(() => this.#joined?.link.state !== 'connecting');
+  }
+
+  leave(): Promise<void> {
+    return this.#inTurn(async () => {
+      const left = this.#require().membership;
+      const [role, teamHub] = [this.#role, this.#hosting.hub];
+      await this.#disconnect();
+      this.#saved.remove();
+      this.#stalled = undefined;
+      await forgetTeam(this.#options.hub);
+      if (role === 'member') await this.#farewell.say(left);
+      if (teamHub) {
+        const { id, name } = this.#options.hub.directory.machine;
+        await write(teamHub, (change) => removeMachine(change, { id, name, owner: left.owner }));
+      }
+      await this.#hosting.close();
+    });
+  }
+
+  async revoke(machineId: string): Promise<void> {
+    await this.call('POST /team/revoke', { id: machineId });
+    await this.#caughtUp(
+      () => !storedEntries(this.#options.hub.directory).some(({ id }) => id === machineId),
+    );
+  }
 
   /** Call when a local presence or the digest may have changed. */
-  localChanged(): void {}
+  localChanged(): void {
+    this.#joined?.link.localChanged();
+  }
 
   /** Of an agent on another machine. */
-  presenceOf(_agent: Party): AgentPresence {
-    return { state: 'offline', ringable: false };
+  presenceOf(agent: Party): AgentPresence {
+    return this.#joined?.link.view.presenceOf(agent) ?? { state: 'offline', ringable: false };
   }
 
   /** Why mail to another machine has to wait, if it does. */
-  delayFor(_recipient: Party): string | undefined {
-    return undefined;
+  delayFor({ machine }: Party): string | undefined {
+    const link = this.#joined?.link;
+    if (link?.state === 'refused') return 'The team link needs its owner’s attention, so the mail is queued.';
+    if (link?.state !== 'online')
+      return 'The team hub is away, so the mail is queued and goes out when it is back.';
+    return link.view.isOnline(machine.id)
+      ? undefined
+      : 'Its machine is offline, so the mail waits until that is back.';
   }
 
   /** Of the same owner's other machines. */
   digests(): { machine: TeamMachine; digest: Digest }[] {
-    return [];
+    const { directory } = this.#options.hub;
+    return storedEntries(directory).flatMap(({ id, name, owner }) => {
+      const digest = owner.id === directory.machine.owner.teamId && this.#joined?.link.view.digestOf(id);
+      return digest ? { machine: { id, name, owner }, digest } : [];
+    });
   }
 
   /** Unix ms since which the link has needed the human: refused, or down for long with mail queued. */
   troubleSince(): number | undefined {
-    return undefined;
+    return this.#stalled?.since ?? this.#joined?.link.troubleSince;
   }
 
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    this.#closed.abort();
+    await this.#lastStep;
+    this.#farewell.stop();
+    await this.#disconnect();
+    await this.#hosting.close();
+  }
+
+  get #role(): TeamStatus['role'] {
+    if (!this.#joined) return 'none';
+    return this.#joined.membership.runs_hub ? 'hub' : 'member';
+  }
+
+  #require(): { membership: Membership; link: Link } {
+    if (this.#joined) return this.#joined;
+    throw new SconsoleError('no_team', 'This machine is not in a team.');
+  }
+
+  /** Opening, joining and leaving take several steps each, which must not interleave. */
+  #inTurn(step: () => Promise<void>): Promise<void> {
+    const result = this.#lastStep.then(() => (this.#closed.signal.aborted ? undefined : step()));
+    this.#lastStep = result.catch(() => undefined).then(() => this.#options.changed());
+    return result;
+  }
+
+  async #resume(): Promise<void> {
+    try {
+      const saved = this.#saved.read();
+      if (!saved) await forgetTeam(this.#options.hub);
+      else if (saved.runs_hub) await this.#resumeHub(saved);
+      else if (!this.#joined) await this.#connect(saved);
+      void this.#farewell.resume();
+      this.#stalled = undefined;
+    } catch (error) {
+      if (!this.#stalled) this.#options.logger.error({ err: error }, 'The team could not be resumed.');
+      this.#stalled = { problem: messageOf(error), since: this.#stalled?.since ?? Date.now() };
+    }
+  }
+
+  async #resumeHub(saved: Membership): Promise<void> {
+    try {
+      if (!this.#hosting.hub) await this.#host({});
+    } finally {
+      // With no listener it is still in its team, and can leave it or open it on another port.
+      if (!this.#joined) await this.#connect(saved);
+    }
+  }
+
+  async #keepResuming(): Promise<void> {
+    const { signal } = this.#closed;
+    while (this.#stalled && !signal.aborted) {
+      await pause(resumeRetry, signal);
+      await this.#inTurn(async () => this.#stalled && this.#resume());
+    }
+  }
+
+  async #host(options: OpenTeamOptions): Promise<void> {
+    const saved = this.#saved.read();
+    const { hub: teamHub, target } = await this.#hosting.open(options);
+    try {
+      const listed = saved && (await findMember(teamHub.db, 'credential_hash', hashSecret(saved.credential)));
+      await this.#connect(
+        listed ? { ...saved, ...target } : await joinOwnHub(this.#options.hub, teamHub, target),
+      );
+    } catch (error) {
+      await this.#hosting.close();
+      throw error;
+    }
+  }
+
+  async #connect(joined: Membership): Promise<void> {
+    const { hub } = this.#options;
+    await this.#disconnect();
+    this.#saved.write(joined);
+    await hub.store.write((change) => adoptTeamOwner(hub, change, joined.owner));
+    this.#joined = { membership: joined, link: new Link(this.#options, joined) };
+    this.#stalled = undefined;
+  }
+
+  async #disconnect(): Promise<void> {
+    await this.#joined?.link.close();
+    this.#joined = undefined;
+  }
+
+  async #caughtUp(done: () => boolean): Promise<void> {
+    const { signal } = this.#closed;
+    const deadline = performance.now() + catchUpTimeout;
+    while (!done() && !signal.aborted && performance.now() < deadline) await pause(10, signal);
+  }
 }

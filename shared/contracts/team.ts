@@ -91,4 +91,5 @@ export const teamRoutes = {
   },
 } as const satisfies Routes;
 
+export type OpenTeamOptions = z.infer<(typeof teamRoutes)['POST /api/team/open']['input']>;
 export type TeamStatus = z.infer<typeof teamStatus>;

@@ -1,7 +1,30 @@
-import type { teamRoutes } from '#shared/contracts/team.ts';
+import type { TeamStatus, teamRoutes } from '#shared/contracts/team.ts';
+import { writeInvitation } from '../../team/invitation.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function teamHandlers(_parts: Parts): Handlers<typeof teamRoutes> {
-  return {} as Handlers<typeof teamRoutes>;
+export function teamHandlers({ team }: Parts): Handlers<typeof teamRoutes> {
+  const statusAfter = (step: Promise<void>): Promise<TeamStatus> => step.then(() => team.status());
+  return {
+    'GET /api/team': () => team.status(),
+    'POST /api/team/open': (options) => statusAfter(team.open(options)),
+    'POST /api/team/join': ({ invite }) => statusAfter(team.join(invite)),
+    'POST /api/team/leave': () => statusAfter(team.leave()),
+    'DELETE /api/team/machines/:id': ({ id }) => statusAfter(team.revoke(id)),
+    async 'POST /api/team/invitations'(input) {
+      const { secret, addresses, ...made } = await team.call('POST /team/invite', input);
+      return {
+        ...withDate(made),
+        invite: writeInvitation({ secret, addresses, fingerprint: team.fingerprint }),
+      };
+    },
+    'GET /api/team/invitations': async () => (await team.call('POST /team/invitations', {})).map(withDate),
+    'DELETE /api/team/invitations/:id': ({ id }) => team.call('POST /team/withdraw', { id }),
+  };
+}
+
+function withDate<T extends { expires_at: number }>(
+  invitation: T,
+): Omit<T, 'expires_at'> & { expires_at: string } {
+  return { ...invitation, expires_at: new Date(invitation.expires_at).toISOString() };
 }

@@ -1,0 +1,20 @@
+import type { Command } from '../command-line/command.ts';
+import { invitations } from './invitations.ts';
+import { invite } from './invite.ts';
+import { join } from './join.ts';
+import { leave } from './leave.ts';
+import { machines } from './machines.ts';
+import { open } from './open.ts';
+import { revoke } from './revoke.ts';
+import { status } from './status.ts';
+
+export const teamCommands: readonly Command[] = [
+  open,
+  invite,
+  invitations,
+  join,
+  status,
+  machines,
+  revoke,
+  leave,
+];

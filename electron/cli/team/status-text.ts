@@ -1,0 +1,30 @@
+import type { TeamStatus } from '#shared/contracts/team.ts';
+import { table } from '../output/table.ts';
+import { messageCount } from '../output/words.ts';
+
+export function statusText({
+  role,
+  owner,
+  addresses,
+  fingerprint,
+  link,
+  problem,
+  queued,
+  machines,
+}: TeamStatus): string {
+  if (role === 'none')
+    return (
+      problem ??
+      'This machine is not in a team. Start one with `sconsole team open`, or use an invitation with `sconsole team join`.'
+    );
+  return table([
+    ['Role', role === 'hub' ? 'team hub' : 'member'],
+    ['Owner', owner],
+    ['Link', link],
+    ['Team hub', addresses.join(', ')],
+    ['Certificate', fingerprint ?? ''],
+    ['Machines', `${machines.filter(({ online }) => online).length} of ${machines.length} online`],
+    ['Queued', messageCount(queued)],
+    ...(problem ? [['Problem', problem]] : []),
+  ]);
+}

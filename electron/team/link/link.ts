@@ -1,0 +1,166 @@
+import type { LinkCall } from '#shared/contracts/team-link.ts';
+import type { TeamStatus } from '#shared/contracts/team.ts';
+import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
+import { forgetTeam, type Membership } from '../membership.ts';
+import type { TeamOptions } from '../options.ts';
+import { pause, WakeFlag } from '../wake-flag.ts';
+import { LinkClient } from './client.ts';
+import { Intake } from './intake.ts';
+import { countQueuedMail, OutboxDrain } from './outbox-drain.ts';
+import { retryDelay } from './pace.ts';
+import { Publisher } from './publisher.ts';
+import { TeamView } from './team-view.ts';
+
+/** In ms. An outage shorter than this, or with no mail waiting, is not worth a notification. */
+const troubleAfter = 120_000;
+/** In ms. A refusal can end, when a backup is restored or a captive portal lets go, but seldom does. */
+const refusedRetry = 15_000;
+/** In ms. How often the outbox is looked at unprompted, for machines that had no room. */
+const outboxRecheck = 5000;
+/** In ms. What a shutdown spares for telling the team hub. */
+const goodbyeTimeout = 1000;
+
+/** This host's connection to its team hub: one loop that fetches, and one that publishes and sends. */
+export class Link {
+  readonly view = new TeamView();
+  readonly #options: TeamOptions;
+  readonly #client: LinkClient;
+  readonly #intake: Intake;
+  readonly #publisher: Publisher;
+  readonly #stopped = new AbortController();
+  readonly #work = new WakeFlag();
+  readonly #loops: Promise<unknown>;
+  #state: Exclude<TeamStatus['link'], 'none'> = 'connecting';
+  #outage: { since: number; problem: string; needsHuman: boolean } | undefined;
+  #sendProblem: string | undefined;
+  #failures = 0;
+
+  constructor(options: TeamOptions, membership: Membership) {
+    this.#options = options;
+    this.#client = new LinkClient(membership, membership.credential);
+    this.#intake = new Intake(options, this.#client, this.view);
+    this.#publisher = new Publisher(options, this.call);
+    options.hub.events.on('outbox', this.#send).on('directory', this.localChanged);
+    this.#loops = Promise.all([this.#keepFetching(), this.#keepSending()]);
+  }
+
+  get state(): Exclude<TeamStatus['link'], 'none'> {
+    return this.#state;
+  }
+
+  get problem(): string | undefined {
+    return this.#outage?.problem ?? this.#sendProblem ?? this.#clashProblem();
+  }
+
+  get troubleSince(): number | undefined {
+    return this.#outage?.needsHuman ? this.#outage.since : undefined;
+  }
+
+  readonly call: LinkCall = (key, input) => this.#client.call(key, input, { signal: this.#stopped.signal });
+
+  readonly localChanged = (): void => {
+    this.#publisher.markStale();
+    this.#work.raise();
+  };
+
+  async close(): Promise<void> {
+    this.#options.hub.events.off('outbox', this.#send).off('directory', this.localChanged);
+    this.#stopped.abort();
+    await this.#loops;
+    if (this.#state === 'online') {
+      // If this is lost, the silence says the same a little later.
+      await this.#client
+        .call('POST /team/away', {}, { signal: AbortSignal.timeout(goodbyeTimeout) })
+        .catch(() => undefined);
+    }
+    this.#client.close();
+  }
+
+  readonly #send = (): void => this.#work.raise();
+
+  async #keepFetching(): Promise<void> {
+    const { signal } = this.#stopped;
+    while (!signal.aborted) {
+      const retry = this.#state === 'refused' ? refusedRetry : this.#failures && retryDelay(this.#failures);
+      const delay = Math.max(retry, this.#intake.delay);
+      if (delay > 0) await pause(delay, signal);
+      if (!signal.aborted) await this.#fetch();
+    }
+  }
+
+  async #fetch(): Promise<void> {
+    const { signal } = this.#stopped;
+    try {
+      await this.#intake.fetch(this.#state === 'online', signal);
+      if (this.#state !== 'online') this.#cameUp();
+    } catch (error) {
+      if (signal.aborted) return;
+      await this.#wentDown(error).catch((failure: unknown) =>
+        this.#options.logger.error({ err: failure }, 'The team link could not record an outage.'),
+      );
+    }
+  }
+
+  #cameUp(): void {
+    this.#state = 'online';
+    this.#outage = undefined;
+    this.#failures = 0;
+    this.#publisher.reset();
+    this.#work.raise();
+    this.#options.changed();
+  }
+
+  async #wentDown(error: unknown): Promise<void> {
+    const { hub, logger } = this.#options;
+    const [earlier, code] = [this.#outage, codeOf(error)];
+    this.#failures++;
+    this.#intake.reset();
+    if (!earlier) logger.warn({ err: error }, 'The team link is down.');
+    const revoked = code === 'machine_revoked';
+    const refused = revoked || code === 'certificate_changed';
+    // Nothing will reach the team any more, and senders are better told so than left waiting.
+    if (revoked) await forgetTeam(hub);
+    const since = earlier?.since ?? Date.now();
+    const needsHuman = refused || (Date.now() - since > troubleAfter && (await countQueuedMail(hub)) > 0);
+    const problem = messageOf(
+      revoked ? new SconsoleError(code, 'This machine was revoked from the team.') : error,
+    );
+    this.#state = refused ? 'refused' : 'offline';
+    this.#outage = { since, problem, needsHuman };
+    if (earlier?.problem !== problem || earlier.needsHuman !== needsHuman) this.#options.changed();
+  }
+
+  async #keepSending(): Promise<void> {
+    const { signal } = this.#stopped;
+    const drain = new OutboxDrain(this.#options.hub, this.call);
+    let failures = 0;
+    while (!signal.aborted) {
+      try {
+        let sent = false;
+        if (this.#state === 'online') {
+          // First, so that a new agent is in the directory before its mail arrives.
+          await this.#publisher.publish();
+          sent = await drain.sendBatch();
+        }
+        if (failures > 0) this.#options.changed();
+        failures = 0;
+        this.#sendProblem = undefined;
+        if (!sent) await this.#work.rest(outboxRecheck, signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        this.#sendProblem = `Mail waits to go out. ${messageOf(error)}`;
+        if (++failures === 1) this.#options.changed();
+        await pause(retryDelay(failures), signal);
+      }
+    }
+  }
+
+  #clashProblem(): string | undefined {
+    const names = this.#publisher.clashes.flatMap((id) => {
+      const party = this.#options.hub.directory.find(id);
+      return party?.machine.local ? party.name : [];
+    });
+    if (names.length === 0) return undefined;
+    return `The team cannot see ${names.join(', ')}: another machine has the same instance id. Remove the agent and add it anew.`;
+  }
+}

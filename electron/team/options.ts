@@ -1,0 +1,22 @@
+import type { Logger } from 'pino';
+import type { Presence } from '#shared/contracts/agents.ts';
+import type { Digest } from '#shared/contracts/parcels.ts';
+import type { Hub } from '../hub/hub.ts';
+import type { Party } from '../hub/identity/party.ts';
+
+export interface AgentPresence {
+  state: Presence;
+  ringable: boolean;
+}
+
+export interface TeamOptions {
+  home: string;
+  hub: Hub;
+  logger: Logger;
+  /** Of an agent on this machine. */
+  presenceOf(agent: Party): AgentPresence;
+  /** What needs the human on this machine. */
+  digest(): Promise<Digest>;
+  /** The link, the team's machines, a presence or a digest changed. */
+  changed(): void;
+}

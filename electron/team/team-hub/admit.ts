@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import type { TeamMachine, TeamOwner } from '#shared/contracts/parcels.ts';
+import { linkLimits, type LinkDecoded, type LinkOutput, type Listing } from '#shared/contracts/team-link.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { nameKey } from '../../hub/identity/party.ts';
+import { proofOf } from '../invitation.ts';
+import { checkInvitation } from './invitations.ts';
+import { findMember, removeMachine } from './members.ts';
+import { publish } from './publish.ts';
+import type { TeamDatabase } from './tables.ts';
+import type { TeamChange } from './team-hub.ts';
+
+export type Applicant = Omit<LinkDecoded<'POST /team/join'>, 'proofs'>;
+type Admission = LinkOutput<'POST /team/join'>;
+
+const freshFolder = 'Start this host on a new data folder, by setting SCONSOLE_HOME';
+
+/** A refusal rolls the change back, so it leaves the invitation unused. */
+export async function admitInvited(
+  change: TeamChange,
+  invitationHash: string,
+  { proofs, ...applicant }: LinkDecoded<'POST /team/join'>,
+): Promise<Admission> {
+  const { db } = change;
+  const invitation = await checkInvitation(db, invitationHash);
+  await db.updateTable('invitations').set({ used: 1 }).where('id', '=', invitation.id).execute();
+  const listed = await findMember(db, 'id', applicant.machine.id);
+  if (listed && (listed.isHub || !proofs.includes(proofOf(listed.credentialHash, invitationHash)))) {
+    const { name, owner, id } = listed.machine;
+    throw new SconsoleError(
+      'team_clash',
+      `This machine has the same id as ${owner.name}’s machine ${name}, so one data folder is a copy of the other. ${freshFolder}, or have the other revoked with \`sconsole team revoke ${id}\`.`,
+    );
+  }
+  const owner =
+    (await db
+      .selectFrom('owners')
+      .select(['id', 'name'])
+      .where('name_key', '=', invitation.owner_key)
+      .executeTakeFirst()) ?? (await addOwner(db, invitation.owner_name, 0));
+  await admit(change, applicant, owner, 0);
+  const hubMachine = await db
+    .selectFrom('machines')
+    .select('id')
+    .where('is_hub', '=', 1)
+    .executeTakeFirstOrThrow();
+  return { owner, hub_machine_id: hubMachine.id };
+}
+
+/** The host that runs the team hub needs no invitation. From then on it is a member like any other. */
+export async function admitFounder(
+  change: TeamChange,
+  applicant: Applicant,
+  ownerName: string,
+): Promise<Admission> {
+  const { db } = change;
+  const owner =
+    (await db.selectFrom('owners').select(['id', 'name']).where('runs_hub', '=', 1).executeTakeFirst()) ??
+    (await addOwner(db, ownerName, 1));
+  await db.updateTable('machines').set({ is_hub: 0 }).execute();
+  await admit(change, applicant, owner, 1);
+  return { owner, hub_machine_id: applicant.machine.id };
+}
+
+async function addOwner(db: TeamDatabase, name: string, runsHub: 0 | 1): Promise<TeamOwner> {
+  const owner = { id: randomUUID(), name };
+  await db
+    .insertInto('owners')
+    .values({ ...owner, name_key: nameKey(name), runs_hub: runsHub })
+    .execute();
+  return owner;
+}
+
+async function admit(
+  change: TeamChange,
+  applicant: Applicant,
+  owner: TeamOwner,
+  isHub: 0 | 1,
+): Promise<void> {
+  const { db } = change;
+  const { listing, credential_hash } = applicant;
+  const machine = { ...applicant.machine, owner };
+  // A machine that returns under the same owner keeps the mail that waits for it.
+  const listed = await findMember(db, 'id', machine.id);
+  if (listed && listed.machine.owner.id !== owner.id) await removeMachine(change, listed.machine);
+  await checkRoom(db, machine);
+  await checkNames(db, machine, listing);
+  const row = { owner_id: owner.id, name: machine.name, credential_hash, is_hub: isHub };
+  await db
+    .insertInto('machines')
+    .values({ id: machine.id, ...row, window_start: 0, window_count: 0 })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+    .execute();
+  const { clashes } = await publish(change, machine, { listing, presence: [] });
+  const clashing = listing.parties.filter(({ id }) => clashes.includes(id));
+  if (clashing.some(({ kind }) => kind === 'human'))
+    throw new SconsoleError(
+      'team_clash',
+      `The id of this machine’s owner is taken in the team. ${freshFolder}.`,
+    );
+  if (clashing.length > 0) {
+    throw new SconsoleError(
+      'team_clash',
+      `The team already uses the instance id of ${namesOf(clashing)}. Remove each with \`sconsole agent remove\` and add it anew, which gives it another id.`,
+    );
+  }
+}
+
+async function checkRoom(db: TeamDatabase, machine: TeamMachine): Promise<void> {
+  const others = await db.selectFrom('machines').select('id').where('id', '!=', machine.id).execute();
+  if (others.length >= linkLimits.machines)
+    throw new SconsoleError(
+      'team_clash',
+      `The team is full, with ${others.length} machines. Have one revoked.`,
+    );
+}
+
+async function checkNames(db: TeamDatabase, machine: TeamMachine, listing: Listing): Promise<void> {
+  const siblings = await db
+    .selectFrom('machines')
+    .innerJoin('publications', 'machine_id', 'machines.id')
+    .select(['name', 'json'])
+    .where('part', '=', 'listing')
+    .where('owner_id', '=', machine.owner.id)
+    .where('id', '!=', machine.id)
+    .execute();
+  const agentsOf = ({ parties }: Listing): Listing['parties'] =>
+    parties.filter(({ kind }) => kind === 'agent');
+  for (const sibling of siblings) {
+    const taken = new Set(agentsOf(JSON.parse(sibling.json) as Listing).map(({ name }) => nameKey(name)));
+    const clashing = agentsOf(listing).filter(({ name }) => taken.has(nameKey(name)));
+    if (clashing.length === 0) continue;
+    throw new SconsoleError(
+      'team_clash',
+      `${machine.owner.name} already has an agent named ${namesOf(clashing)} on ${sibling.name}. Rename it on either machine with \`sconsole agent rename\`.`,
+    );
+  }
+}
+
+function namesOf(parties: Listing['parties']): string {
+  const names = parties.slice(0, 5).map(({ name }) => name);
+  return names.join(', ') + (parties.length > names.length ? ' and others' : '');
+}

@@ -1,0 +1,119 @@
+import type { AddressInfo, Socket } from 'node:net';
+import Fastify, { type FastifyReply, type FastifyRequest } from 'fastify';
+import type { Logger } from 'pino';
+import { linkLimits, teamLinkRoutes, type LinkKey, type LinkRoute } from '#shared/contracts/team-link.ts';
+import { codeOf, SconsoleError } from '#shared/errors.ts';
+import { describeIssues } from '#shared/validation.ts';
+import { bearerOf } from '../../http/bearer.ts';
+import { readJsonBody } from '../../http/json-body.ts';
+import { asRefusal, sendRefusal } from '../../http/refusal.ts';
+import { hashSecret } from '../../hub/identity/tokens.ts';
+import { linkHandlers, type Callers } from './handlers.ts';
+import { checkInvitation } from './invitations.ts';
+import { authenticate } from './members.ts';
+import type { TeamHub } from './team-hub.ts';
+
+export interface ListenOptions {
+  /** By default every address. */
+  listen?: string | undefined;
+  port: number;
+  cert: string;
+  key: string;
+}
+
+export interface Listener {
+  port: number;
+  close(): Promise<void>;
+}
+
+type Caller = Callers[keyof Callers];
+type AnyHandler = (input: unknown, caller: unknown, signal: AbortSignal) => Promise<unknown>;
+
+const bodyLimit = linkLimits.parcelBytes + linkLimits.batchBytes;
+/** In ms. Frees a socket that has gone quiet; longer than any waiting fetch. */
+const quietTimeout = 90_000;
+
+/** Serves the team link's routes, and nothing else. */
+export async function listen(hub: TeamHub, options: ListenOptions, logger: Logger): Promise<Listener> {
+  const refuse = (error: unknown, _request: FastifyRequest, reply: FastifyReply): void =>
+    sendRefusal(reply as never, asRefusal(error, logger));
+  const server = Fastify({
+    https: { cert: options.cert, key: options.key, minVersion: 'TLSv1.3', handshakeTimeout: 10_000 },
+    connectionTimeout: quietTimeout,
+    forceCloseConnections: true,
+    return503OnClosing: false,
+    frameworkErrors: refuse,
+  });
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', (request: FastifyRequest) => readJsonBody(request.raw, bodyLimit));
+  server.setErrorHandler(refuse);
+  // Before any body is read, so that a stranger costs no memory.
+  server.addHook('onRequest', (request, _reply, done) => {
+    const remedy = 'A host serves its own routes on its local address.';
+    done(
+      request.is404
+        ? new SconsoleError('unknown_route', 'The team hub has no such route.', { remedy })
+        : undefined,
+    );
+  });
+
+  const handlers = linkHandlers(hub);
+  const callers = new WeakMap<object, Caller>();
+  for (const [key, route] of Object.entries<LinkRoute>(teamLinkRoutes)) {
+    server.route({
+      method: 'POST',
+      url: key.slice('POST '.length),
+      onRequest: async (request) =>
+        void callers.set(request, await identify(hub, route, bearerOf(request.headers))),
+      handler(request, reply) {
+        const input = route.input.safeParse(request.body ?? {});
+        if (!input.success) throw new SconsoleError('invalid_request', describeIssues(input.error));
+        const gone = new AbortController();
+        reply.raw.once('close', () => gone.abort());
+        return (handlers[key as LinkKey] as AnyHandler)(input.data, callers.get(request), gone.signal);
+      },
+    });
+  }
+
+  // Those that have not finished their handshake are unknown to the HTTP server, and would hold up its close.
+  const sockets = new Set<Socket>();
+  server.server.on('connection', (socket: Socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+  });
+  const { port } = options;
+  try {
+    await server.listen({ host: options.listen ?? '::', port }).catch((error: unknown) => {
+      const lacksIpv6 = ['EAFNOSUPPORT', 'EADDRNOTAVAIL'].includes(codeOf(error) ?? '');
+      if (options.listen === undefined && lacksIpv6) return server.listen({ host: '0.0.0.0', port });
+      throw error;
+    });
+  } catch (error) {
+    await server.close();
+    throw explain(error, options);
+  }
+  return {
+    port: (server.server.address() as AddressInfo).port,
+    async close() {
+      const closed = server.close();
+      for (const socket of sockets) socket.destroy();
+      await closed;
+    },
+  };
+}
+
+async function identify(hub: TeamHub, { access }: LinkRoute, secret: string | undefined): Promise<Caller> {
+  if (!secret) throw new SconsoleError('unauthenticated', 'The request carries no token.');
+  if (access === 'member') return authenticate(hub.db, hashSecret(secret));
+  return (await checkInvitation(hub.db, hashSecret(secret))).secret_hash;
+}
+
+function explain(error: unknown, { listen: address, port }: ListenOptions): unknown {
+  const code = codeOf(error) ?? '';
+  if (code === 'EADDRINUSE')
+    return new SconsoleError('cannot_listen', `Port ${port} is already in use by another program.`);
+  if (code === 'EACCES')
+    return new SconsoleError('cannot_listen', `Port ${port} may not be used by this user.`);
+  if (['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EINVAL', 'ENOTFOUND', 'EAI_AGAIN'].includes(code))
+    return new SconsoleError('cannot_listen', `${address} is not an address of this machine.`);
+  return error;
+}

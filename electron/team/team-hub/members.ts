@@ -1,0 +1,128 @@
+import type { ParcelOf, TeamMachine } from '#shared/contracts/parcels.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import type { TeamDatabase } from './tables.ts';
+import { write, type TeamChange, type TeamHub } from './team-hub.ts';
+import { digestsView, touch } from './stamps.ts';
+
+export interface Member {
+  machine: TeamMachine;
+  credentialHash: string;
+  /** Its owner is the team hub's, who may invite and revoke anyone. */
+  ownsHub: boolean;
+  isHub: boolean;
+  heardAt: number | null;
+}
+
+export async function findMember(
+  db: TeamDatabase,
+  by: 'id' | 'credential_hash',
+  value: string,
+): Promise<Member | undefined> {
+  const row = await db
+    .selectFrom('machines')
+    .innerJoin('owners', 'owners.id', 'owner_id')
+    .selectAll('machines')
+    .select(['owners.name as owner_name', 'runs_hub'])
+    .where(`machines.${by}`, '=', value)
+    .executeTakeFirst();
+  return (
+    row && {
+      machine: { id: row.id, name: row.name, owner: { id: row.owner_id, name: row.owner_name } },
+      credentialHash: row.credential_hash,
+      ownsHub: row.runs_hub === 1,
+      isHub: row.is_hub === 1,
+      heardAt: row.heard_at,
+    }
+  );
+}
+
+export async function authenticate(db: TeamDatabase, credentialHash: string): Promise<Member> {
+  const member = await findMember(db, 'credential_hash', credentialHash);
+  if (member) return member;
+  throw new SconsoleError('machine_revoked', 'This machine was revoked, or is not in the team.');
+}
+
+/** A write that fails if the member was revoked while its request was on the way. */
+export function writeAs<T>(
+  hub: TeamHub,
+  member: Member,
+  work: (change: TeamChange) => Promise<T>,
+): Promise<T> {
+  return write(hub, async (change) => {
+    await authenticate(change.db, member.credentialHash);
+    return work(change);
+  });
+}
+
+export async function revoke(change: TeamChange, by: Member, machineId: string): Promise<void> {
+  const target = await findMember(change.db, 'id', machineId);
+  if (!target) {
+    throw new SconsoleError('not_found', 'The team has no such machine.', {
+      remedy: 'Run `sconsole team machines` to see the ids.',
+    });
+  }
+  if (target.isHub || machineId === by.machine.id) {
+    throw new SconsoleError('forbidden', 'A machine cannot revoke itself or the team hub.', {
+      remedy: 'Run `sconsole team leave` on that machine.',
+    });
+  }
+  if (!by.ownsHub && target.machine.owner.id !== by.machine.owner.id) {
+    throw new SconsoleError('forbidden', 'Only the team hub’s owner may revoke another owner’s machine.', {
+      remedy: 'Ask them to.',
+    });
+  }
+  // Its mail was accepted and still goes out. A verdict is an act of its owner, in whose name it no longer speaks.
+  await change.db
+    .deleteFrom('parcels')
+    .where('from_machine', '=', machineId)
+    .where('type', '=', 'decision')
+    .execute();
+  await removeMachine(change, target.machine);
+}
+
+export async function removeMachine(change: TeamChange, machine: TeamMachine): Promise<void> {
+  const { db } = change;
+  await db.deleteFrom('machines').where('id', '=', machine.id).execute();
+  await db.deleteFrom('invitations').where('made_by', '=', machine.id).where('used', '=', 0).execute();
+  await bounceMail(change, machine);
+  await touch(change, 'directory', 'presence', digestsView(machine.owner.id));
+}
+
+/** Turns the mail that waited for a machine into refusals to those senders that are still in the team. */
+async function bounceMail({ db }: TeamChange, gone: TeamMachine): Promise<void> {
+  const waiting = await db
+    .selectFrom('parcels')
+    .select(['id', 'from_machine'])
+    .where('to_machine', '=', gone.id)
+    .where('type', '=', 'mail')
+    .where('from_machine', 'in', db.selectFrom('machines').select('id'))
+    .orderBy('id')
+    .execute();
+  for (const row of waiting) {
+    // One at a time, since together they may not fit in memory.
+    const stored = await db
+      .selectFrom('parcels')
+      .select('parcel')
+      .where('id', '=', row.id)
+      .executeTakeFirstOrThrow();
+    const { id, to } = JSON.parse(stored.parcel) as ParcelOf<'mail'>;
+    const parcel = JSON.stringify({
+      type: 'refusal',
+      id,
+      to,
+      code: 'machine_gone',
+    } satisfies ParcelOf<'refusal'>);
+    await db
+      .insertInto('parcels')
+      .values({
+        to_machine: row.from_machine,
+        from_machine: gone.id,
+        type: 'refusal',
+        bytes: parcel.length,
+        sender: JSON.stringify(gone),
+        parcel,
+      })
+      .execute();
+  }
+  await db.deleteFrom('parcels').where('to_machine', '=', gone.id).execute();
+}

@@ -1,0 +1,25 @@
+import { Kysely, sql, SqliteDialect } from 'kysely';
+import { checkDatabase, openDatabase, schemaVersion } from '../../storage/sqlite.ts';
+import { createRelay } from './migrations/001-relay.ts';
+import type { TeamDatabase, TeamTables } from './tables.ts';
+
+/** Append only: a database's format number is how many of these it has had. */
+const migrations = [createRelay];
+
+export async function openTeamDatabase(path: string): Promise<TeamDatabase> {
+  checkDatabase(path, migrations.length);
+  const sqlite = openDatabase(path, 'FULL');
+  const db = new Kysely<TeamTables>({ dialect: new SqliteDialect({ database: sqlite }) });
+  const applied = schemaVersion(sqlite);
+  if (applied === migrations.length) return db;
+  try {
+    await db.transaction().execute(async (trx) => {
+      for (const migrate of migrations.slice(applied)) await migrate(trx as unknown as Kysely<unknown>);
+      await sql`pragma user_version = ${sql.lit(migrations.length)}`.execute(trx);
+    });
+    return db;
+  } catch (error) {
+    await db.destroy();
+    throw error;
+  }
+}

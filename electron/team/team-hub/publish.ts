@@ -1,0 +1,63 @@
+import type { TeamMachine } from '#shared/contracts/parcels.ts';
+import { linkLimits, type LinkDecoded, type LinkOutput } from '#shared/contracts/team-link.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { digestsView, touch, type ViewName } from './stamps.ts';
+import type { TeamDatabase, TeamTables } from './tables.ts';
+import type { TeamChange } from './team-hub.ts';
+
+type Part = TeamTables['publications']['part'];
+
+/** Ids that one machine may ever hold, so that none can use up the team's. */
+const mostIdsPerMachine = 20_000;
+
+export async function publish(
+  change: TeamChange,
+  machine: TeamMachine,
+  { listing, presence, digest }: LinkDecoded<'POST /team/publish'>,
+): Promise<LinkOutput<'POST /team/publish'>> {
+  const store = async (part: Part, view: ViewName, value: object): Promise<void> => {
+    const json = JSON.stringify(value);
+    if (json.length > linkLimits.digestBytes)
+      throw new SconsoleError('too_large', `The ${part} is too large.`);
+    const { numInsertedOrUpdatedRows } = await change.db
+      .insertInto('publications')
+      .values({ machine_id: machine.id, part, json })
+      .onConflict((conflict) =>
+        conflict.columns(['machine_id', 'part']).doUpdateSet({ json }).where('publications.json', '!=', json),
+      )
+      .executeTakeFirstOrThrow();
+    if (numInsertedOrUpdatedRows) await touch(change, view);
+  };
+  const ids = listing?.parties.map(({ id }) => id) ?? [];
+  const clashes = await claimIds(change.db, machine.id, ids);
+  if (listing) {
+    const parties = listing.parties.filter(({ id }) => !clashes.has(id));
+    await store('listing', 'directory', { ...listing, parties });
+  }
+  if (presence) await store('presence', 'presence', presence);
+  if (digest) await store('digest', digestsView(machine.owner.id), digest);
+  return { clashes: [...clashes] };
+}
+
+/** Gives a machine those of the ids that are free, and returns the ones that it cannot have. */
+export async function claimIds(db: TeamDatabase, machineId: string, ids: number[]): Promise<Set<number>> {
+  if (ids.length === 0) return new Set();
+  const rows = await db.selectFrom('party_ids').selectAll().where('id', 'in', ids).execute();
+  const holders = new Map(rows.map(({ id, machine_id }) => [id, machine_id]));
+  const free = [...new Set(ids)].filter((id) => !holders.has(id));
+  if (free.length > 0) {
+    const { held } = await db
+      .selectFrom('party_ids')
+      .select((eb) => eb.fn.countAll().as('held'))
+      .where('machine_id', '=', machineId)
+      .executeTakeFirstOrThrow();
+    if (Number(held) + free.length <= mostIdsPerMachine) {
+      await db
+        .insertInto('party_ids')
+        .values(free.map((id) => ({ id, machine_id: machineId })))
+        .execute();
+      for (const id of free) holders.set(id, machineId);
+    }
+  }
+  return new Set(ids.filter((id) => holders.get(id) !== machineId));
+}

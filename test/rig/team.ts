@@ -1,0 +1,60 @@
+import { setTimeout } from 'node:timers/promises';
+import { serveHost, type ServedHost, type ServeOptions } from './served-host.ts';
+
+/** Polls without a test runner's `expect`, so that browser tests can use this file too. */
+async function until(what: string, holds: () => Promise<boolean>) {
+  const deadline = Date.now() + 20_000;
+  while (!(await holds())) {
+    if (Date.now() > deadline) throw new Error(`Timed out waiting for ${what}.`);
+    await setTimeout(25);
+  }
+}
+
+export function teamOf(host: ServedHost) {
+  return host.call('GET /api/team', {});
+}
+
+export function openTeam(host: ServedHost) {
+  return host.call('POST /api/team/open', { listen: '127.0.0.1', port: 0 });
+}
+
+export async function invitationFor(inviter: ServedHost, owner: string) {
+  return (await inviter.call('POST /api/team/invitations', { owner })).invite;
+}
+
+export async function joinTeam(inviter: ServedHost, joiner: ServedHost, owner: string) {
+  return joiner.call('POST /api/team/join', { invite: await invitationFor(inviter, owner) });
+}
+
+/** Waits until a host sees exactly so many machines online, itself included. */
+export async function untilOnline(host: ServedHost, count: number) {
+  await until(
+    `${count} machines online`,
+    async () => (await teamOf(host)).machines.filter(({ online }) => online).length === count,
+  );
+}
+
+/** Waits until a host's directory has an agent, such as `api@bob`. */
+export async function untilListed(host: ServedHost, address: string) {
+  await until(address, async () =>
+    (await host.call('GET /api/agents', {})).some((agent) => agent.address === address),
+  );
+}
+
+/** One host for each name, in one team whose hub is the first. A name given twice is one owner's two machines. */
+export async function serveTeam<const Owners extends readonly string[]>(
+  owners: Owners,
+  options: ServeOptions = {},
+) {
+  const hosts = await Promise.all(owners.map((owner) => serveHost({ ...options, owner })));
+  try {
+    await openTeam(hosts[0]!);
+    for (const [index, host] of hosts.entries())
+      if (index > 0) await joinTeam(hosts[0]!, host, owners[index]!);
+    for (const host of hosts) await untilOnline(host, hosts.length);
+  } catch (error) {
+    await Promise.all(hosts.map((host) => host.stop()));
+    throw error;
+  }
+  return hosts as { -readonly [K in keyof Owners]: ServedHost };
+}
