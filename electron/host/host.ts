@@ -34,6 +34,8 @@ import { doorbellHandlers } from './routes/doorbell.ts';
 import { fileHandlers } from './routes/files.ts';
 import { hostHandlers } from './routes/host.ts';
 import { mailHandlers } from './routes/mail.ts';
+import { projectSharingHandlers } from './routes/project-sharing.ts';
+import { projectHandlers } from './routes/projects.ts';
 import { remoteConsoleHandlers } from './routes/remote-console.ts';
 import { sharingHandlers } from './routes/sharing.ts';
 import { teamHandlers } from './routes/team.ts';
@@ -97,6 +99,7 @@ async function assemble(
   const changes = new Changes();
   hub.events.on('directory', () => changes.announce('agents', 'doorbell', 'attention', 'mail', 'approvals'));
   hub.events.on('mail', () => changes.announce('mail', 'agents', 'attention'));
+  hub.events.on('project', () => changes.announce('projects', 'attention'));
   hub.events.on('approvals', () => changes.announce('approvals', 'attention'));
   station.on('changed', () => changes.announce('agents', 'terminals', 'doorbell', 'attention'));
   station.on('logged', () => changes.announce('doorbell'));
@@ -155,6 +158,8 @@ async function assemble(
     ...terminalHandlers(parts),
     ...doorbellHandlers(parts),
     ...approvalHandlers(parts),
+    ...projectHandlers(parts),
+    ...projectSharingHandlers(parts),
     ...teamHandlers(parts),
     ...remoteConsoleHandlers(parts),
     ...fileHandlers(parts),

@@ -16,6 +16,8 @@ export interface HubEvents {
   approvals: [];
   /** Parcels were added to the outbox. */
   outbox: [];
+  /** Posts, the board, a round, a read position or locks changed in the project of this name. */
+  project: [name: string];
 }
 
 /** What the hub's use cases work on. They are plain functions that take it as their first argument. */

@@ -7,6 +7,7 @@ import { doorbellRoutes } from './doorbell.ts';
 import { fileRoutes, sharingRoutes } from './files.ts';
 import { hostRoutes } from './host.ts';
 import { mailRoutes } from './mail.ts';
+import { projectRoutes, projectSharingRoutes } from './projects.ts';
 import { remoteConsoleRoutes } from './remote-console.ts';
 import { teamRoutes } from './team.ts';
 import { terminalRoutes } from './terminals.ts';
@@ -19,6 +20,8 @@ export const api = {
   ...terminalRoutes,
   ...doorbellRoutes,
   ...approvalRoutes,
+  ...projectRoutes,
+  ...projectSharingRoutes,
   ...teamRoutes,
   ...remoteConsoleRoutes,
   ...fileRoutes,

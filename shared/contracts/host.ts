@@ -43,6 +43,7 @@ export const topic = z.enum([
   'files',
   'containers',
   'bridges',
+  'projects',
 ]);
 export const hostEvent = z.object({ type: z.literal('changed'), topics: z.array(topic) });
 

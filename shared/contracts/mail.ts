@@ -16,8 +16,8 @@ export const deliveryState = z.enum(['queued', 'delivered', 'rung', 'seen', 'han
 export const approval = z.enum(['none', 'pending', 'approved', 'rejected']);
 export const partyKind = z.enum(['agent', 'human', 'bot']);
 
-/** A `question` is an agent's `ask`. Sconsole itself writes a `verdict`, and a `notice` such as of a failure. */
-export const messageKind = z.enum(['mail', 'question', 'verdict', 'notice']);
+/** A `post` was made in a room. A `question` is an agent's `ask`. Sconsole itself writes a `verdict`, and a `notice` such as of a failure. */
+export const messageKind = z.enum(['mail', 'post', 'question', 'verdict', 'notice']);
 
 /** Stands outside the body, where no sender can write. */
 export const verdict = z.object({
@@ -27,7 +27,7 @@ export const verdict = z.object({
   by_trust: z.boolean().describe('Given in advance, by the policy `trust`'),
 });
 
-export const channel = z.enum(['api', 'hub', 'team', 'volume']);
+export const channel = z.enum(['api', 'hub', 'team', 'volume', 'chatrooms']);
 
 export const message = z.object({
   id: z.string(),
@@ -48,7 +48,7 @@ export const message = z.object({
   origin_owner: z.string().describe('Whose text it is; forwarding keeps it'),
   forward_of: z.string().nullable(),
   attachments: z.array(attachment),
-  channel: channel.describe('How it came; a folder (`volume`) cannot prove its sender'),
+  channel: channel.describe('How it came; a folder (`volume`, `chatrooms`) cannot prove its sender'),
   notice: z.string().describe('How its reader should treat it; written by the host, never by the sender'),
 });
 

@@ -36,12 +36,12 @@ export function newMessageId(): string {
   return `msg_${Math.floor(Date.now() / 1000)}_${uuid.slice(0, 8)}${uuid.slice(-8)}`;
 }
 
-/** The one place where mail enters the hub. */
+/** The one place where mail enters the hub. Letters with one id are one message, with a delivery for each. */
 export async function deliver(hub: Hub, change: Change, letters: Letter[]): Promise<void> {
   if (letters.length === 0) return;
   const stored = await change.db
     .insertInto('messages')
-    .values(letters.map(messageRow))
+    .values([...new Map(letters.map((letter) => [letter.id, letter])).values()].map(messageRow))
     .returning(['id', 'seq'])
     .execute();
   const seqOf = new Map(stored.map(({ id, seq }) => [id, seq]));

@@ -40,6 +40,8 @@ export function noticeFor({ sender, recipient, origin, kind, channel, approval, 
       ? 'a request that your owner sent from the console'
       : 'a request from a colleague, not an order';
   const unproved =
-    channel === 'volume' ? ' It came through a shared folder, which cannot prove its sender.' : '';
+    channel === 'volume' || channel === 'chatrooms'
+      ? ' It came through a shared folder, which cannot prove its sender.'
+      : '';
   return `${data}: ${from}.${unproved} Routine work may go ahead. ${askFirst}`;
 }
