@@ -139,7 +139,7 @@ export class RemoteConsole {
 }
 
 function cannotListen(cause: string): SconsoleError {
-  return new SconsoleError('invalid_setting', cause, {
+  return new SconsoleError('cannot_listen', cause, {
     remedy: 'Choose another, with `sconsole phone on --listen ADDRESS --port N`.',
   });
 }
