@@ -5,4 +5,4 @@ import { mcpCommand } from './mcp/mcp.ts';
 export const agentCommands: readonly Command[] = [...mailCommands, mcpCommand(mailCommands)];
 
 /** Named here, so that the agent's program can say whose they are without holding their code. */
-export const ownerWords = ['serve', 'open', 'config', 'agent', 'doorbell', 'team', 'doctor'];
+export const ownerWords = ['serve', 'open', 'config', 'agent', 'doorbell', 'team', 'phone', 'doctor'];

@@ -5,6 +5,7 @@ import { doctor } from './doctor/doctor.ts';
 import { doorbellCommands } from './doorbell/commands.ts';
 import { open } from './host/open.ts';
 import { serve } from './host/serve.ts';
+import { phoneCommands } from './phone/commands.ts';
 import { teamCommands } from './team/commands.ts';
 
 export const ownerCommands: readonly Command[] = [
@@ -13,6 +14,7 @@ export const ownerCommands: readonly Command[] = [
   ...agentAdminCommands,
   ...doorbellCommands,
   ...teamCommands,
+  ...phoneCommands,
   ...configCommands,
   doctor,
 ];
