@@ -8,4 +8,16 @@ const abilities = [...mailCommands, ...fileCommands];
 export const agentCommands: readonly Command[] = [...abilities, mcpCommand(abilities)];
 
 /** Named here, so that the agent's program can say whose they are without holding their code. */
-export const ownerWords = ['serve', 'open', 'config', 'agent', 'doorbell', 'team', 'phone', 'doctor'];
+export const ownerWords = [
+  'serve',
+  'open',
+  'config',
+  'agent',
+  'doorbell',
+  'team',
+  'phone',
+  'bridge',
+  'skills',
+  'containers',
+  'doctor',
+];

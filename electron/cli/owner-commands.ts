@@ -1,6 +1,8 @@
 import { agentAdminCommands } from './agents/commands.ts';
+import { bridgeCommands } from './bridges/commands.ts';
 import type { Command } from './command-line/command.ts';
 import { configCommands } from './config/commands.ts';
+import { containerCommands } from './containers/commands.ts';
 import { doctor } from './doctor/doctor.ts';
 import { doorbellCommands } from './doorbell/commands.ts';
 import { open } from './host/open.ts';
@@ -15,6 +17,8 @@ export const ownerCommands: readonly Command[] = [
   ...doorbellCommands,
   ...teamCommands,
   ...phoneCommands,
+  ...bridgeCommands,
+  ...containerCommands,
   ...configCommands,
   doctor,
 ];
