@@ -3,6 +3,7 @@ import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub/hub.ts';
 import type { Party } from '../hub/identity/party.ts';
 import { hashSecret, newSecret, type Token } from '../hub/identity/tokens.ts';
+import { DownloadTickets } from './http/download-tickets.ts';
 import { OneTimeCodes } from './one-time-codes.ts';
 
 export interface Caller {
@@ -17,6 +18,7 @@ const sessionLasts = 30 * 24 * 3_600_000;
 /** Says who is calling: the owner by this run's key, a console by its session, an agent or a device by its token. */
 export class Access {
   readonly ownerKey = newSecret();
+  readonly tickets = new DownloadTickets();
   readonly #ownerKeyHash = hashSecret(this.ownerKey);
   readonly #hub: Hub;
   readonly #links = new OneTimeCodes(linkLasts);
@@ -34,6 +36,11 @@ export class Access {
     return hashSecret(secret) === this.#ownerKeyHash
       ? { party: directory.human, rights: ['owner'] }
       : undefined;
+  }
+
+  /** Whoever uploads with no token, where the owner allows that. */
+  anonymousUploader(): Caller {
+    return { party: this.#hub.directory.bot, rights: ['upload'] };
   }
 
   /** Calls `end` once the secret is no longer good. Returns what stops the watch. */

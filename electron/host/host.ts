@@ -15,6 +15,7 @@ import { Access } from './access.ts';
 import { localDigest } from './attention.ts';
 import { Changes } from './changes.ts';
 import type { Connection } from './client.ts';
+import { Containers } from './containers/containers.ts';
 import { hostRecordPath, type HostRecord } from './data-folder.ts';
 import { feedDoorbells } from './doorbell-feed.ts';
 import { listen } from './http/listener.ts';
@@ -98,6 +99,7 @@ async function assemble(
   hub.events.on('directory', () => changes.announce('agents', 'doorbell', 'attention', 'mail', 'approvals'));
   hub.events.on('mail', () => changes.announce('mail', 'agents', 'attention'));
   hub.events.on('approvals', () => changes.announce('approvals', 'attention'));
+  hub.events.on('files', () => changes.announce('files'));
   station.on('changed', () => changes.announce('agents', 'terminals', 'doorbell', 'attention'));
   station.on('logged', () => changes.announce('doorbell'));
 
@@ -114,13 +116,20 @@ async function assemble(
   onClose(() => team.close());
   onClose(changes.subscribe(() => team.localChanged()));
   const send = createSend(hub);
+  const containers: Containers = new Containers({
+    home,
+    hub,
+    localPort: () => Number(new URL(url).port),
+    createServer: (listener) => createServer(parts, handlers, dist, listener),
+    changed: () => changes.announce('containers'),
+  });
   const bridges = new Bridges({
     home,
     hub,
     send,
     logger,
-    serverUrls: () => [url],
-    changed: () => changes.announce('bridges', 'agents', 'attention'),
+    serverUrls: () => [...containers.urls(), url],
+    changed: () => changes.announce('bridges', 'containers', 'agents', 'attention'),
   });
   onClose(() => bridges.close());
   const presences = new Presences(station, team, bridges, () => changes.announce('agents'));
@@ -144,6 +153,7 @@ async function assemble(
     team,
     ownMachines: new OwnMachines(team),
     remoteConsole,
+    containers,
     bridges,
   };
   onClose(feedDoorbells(parts));
@@ -163,10 +173,12 @@ async function assemble(
     ...bridgeHandlers(parts),
   };
   onClose(() => remoteConsole.close());
+  onClose(() => containers.close());
   const server = await createServer(parts, handlers, dist, localListener(access));
   onClose(() => server.close());
   url = `http://127.0.0.1:${await listen(server, '127.0.0.1', wantedPort, cannotListen)}`;
   await remoteConsole.start();
+  await containers.start();
   await team.start();
   await bridges.start();
 

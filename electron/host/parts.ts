@@ -6,6 +6,7 @@ import type { Station } from '../station/station.ts';
 import type { Team } from '../team/team.ts';
 import type { Access } from './access.ts';
 import type { Changes } from './changes.ts';
+import type { Containers } from './containers/containers.ts';
 import type { OwnMachines } from './own-machines.ts';
 import type { Presences } from './presences.ts';
 import type { RemoteConsole } from './remote-console/remote-console.ts';
@@ -27,5 +28,6 @@ export interface Parts {
   team: Team;
   ownMachines: OwnMachines;
   remoteConsole: RemoteConsole;
+  containers: Containers;
   bridges: Bridges;
 }

@@ -1,6 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { codeOf, messageOf, SconsoleError, type ErrorBody } from '#shared/errors.ts';
+import { answerEarly } from './early-answer.ts';
 
 /** Whatever went wrong, as an entry of the catalogue. What is not the caller's fault is logged. */
 export function asRefusal(error: unknown, logger: Logger): SconsoleError {
@@ -18,11 +19,22 @@ export function asRefusal(error: unknown, logger: Logger): SconsoleError {
   return new SconsoleError('internal', 'The host failed to carry this out.');
 }
 
+interface RefusalStyle {
+  /** Repeats the message as `detail`, where scripts for the workspace routes look for it. */
+  detail?: boolean;
+  /** The client may be in the middle of sending a file. */
+  drain?: boolean;
+}
+
 export function sendRefusal(
   reply: FastifyReply,
   { status, code, message, retryAfterSeconds }: SconsoleError,
+  { detail = false, drain = false }: RefusalStyle = {},
 ): void {
   if (retryAfterSeconds !== undefined) reply.header('retry-after', retryAfterSeconds);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  reply.status(status).send({ error: { code, message } } satisfies ErrorBody);
+  const body: ErrorBody = { error: { code, message }, ...(detail && { detail: message }) };
+  reply.status(status);
+  if (drain && !reply.request.raw.complete) answerEarly(reply, body);
+  else reply.send(body);
 }

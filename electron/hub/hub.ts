@@ -1,6 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { Settings } from '#shared/settings.ts';
 import type { Policies } from './approvals/policies.ts';
+import type { Files } from './files/files.ts';
 import type { Directory } from './identity/directory.ts';
 import type { Tokens } from './identity/tokens.ts';
 import type { Store } from './storage/store.ts';
@@ -16,6 +17,8 @@ export interface HubEvents {
   approvals: [];
   /** Parcels were added to the outbox. */
   outbox: [];
+  /** A file was uploaded or deleted. */
+  files: [];
 }
 
 /** What the hub's use cases work on. They are plain functions that take it as their first argument. */
@@ -24,6 +27,7 @@ export interface Hub {
   directory: Directory;
   tokens: Tokens;
   policies: Policies;
+  files: Files;
   events: EventEmitter<HubEvents>;
   settings(): Settings;
   /** Stamps a delivery. Call it inside a write, so that numbers rise in commit order. */

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
+import { dirname } from 'node:path';
 import type { Settings } from '#shared/settings.ts';
 import { Policies } from './approvals/policies.ts';
+import { Files } from './files/files.ts';
 import type { Hub, HubEvents } from './hub.ts';
 import { Directory } from './identity/directory.ts';
 import { ensureOwner } from './identity/registry.ts';
@@ -9,6 +11,7 @@ import { openHubDatabase } from './storage/open.ts';
 import { createStore } from './storage/store.ts';
 
 export interface HubOptions {
+  /** Of the database. Files are stored beside it. */
   path: string;
   /** Used only when the database is new. */
   ownerName: string;
@@ -28,8 +31,11 @@ export async function openHub({ path, ownerName, settings }: HubOptions): Promis
       .where('handled_at', 'is', null)
       .executeTakeFirstOrThrow();
     let wake = highest ?? 0;
+    const files = new Files({ home: dirname(path), store, settings, changed: () => events.emit('files') });
+    await files.start();
     return {
       store,
+      files,
       directory: await Directory.load(store.db, () => events.emit('directory')),
       tokens: await Tokens.load(store.db),
       policies: await Policies.load(store.db),

@@ -30,6 +30,7 @@ export const api = {
 type Api = typeof api;
 export type RouteKey = keyof Api;
 export type SocketKey = { [K in RouteKey]: Api[K] extends { socket: true } ? K : never }[RouteKey];
+export type DownloadKey = { [K in RouteKey]: Api[K] extends { stream: 'download' } ? K : never }[RouteKey];
 export type CallKey = Exclude<RouteKey, SocketKey>;
 
 /** What a client passes, what a handler receives, and what it answers. */

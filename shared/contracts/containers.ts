@@ -6,6 +6,7 @@ const containerStatus = z.object({
     .array(z.string())
     .describe('Further addresses that serve agent routes only; none when it is off'),
   port: z.int(),
+  urls: z.array(z.string()),
   tokenless: z.boolean().describe('Whether uploads there need no token'),
   problem: z.string().nullable().describe('Why an address is not being listened on'),
   suggested: z
@@ -44,6 +45,12 @@ export const containerRoutes = {
       token: z.string(),
       server_urls: z.array(z.string()).describe('Values for SCONSOLE_SERVER'),
     }),
+  },
+  'DELETE /api/containers/upload-tokens/:id': {
+    summary: 'Revoke an upload-only token',
+    access: ['owner'],
+    input: z.object({ id: z.string().max(100) }),
+    output: containerStatus,
   },
 } as const satisfies Routes;
 

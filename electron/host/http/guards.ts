@@ -1,8 +1,8 @@
-import type { IncomingHttpHeaders } from 'node:http';
-import type { Right } from '#shared/contracts/route.ts';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { Right, Route } from '#shared/contracts/route.ts';
 import { SconsoleError } from '#shared/errors.ts';
-import { bearerOf } from '../../http/bearer.ts';
 import type { Access, Caller } from '../access.ts';
+import { credentialOf } from './credentials.ts';
 import type { Listener } from './listener.ts';
 
 const hostHeader = /^(?:\[([\da-f:.]+)\]|([^:[\]]+))(?::\d+)?$/;
@@ -13,17 +13,44 @@ export function checkOrigin(listener: Listener, { host = '', origin }: IncomingH
   const [, bracketed, plain] = hostHeader.exec(host.toLowerCase()) ?? [];
   if (!listener.answersTo(bracketed ?? plain ?? ''))
     throw new SconsoleError('foreign_origin', 'This host does not answer to that name.', extra);
-  if (origin !== undefined && origin !== `${listener.tls ? 'https' : 'http'}://${host}`)
+  const ownOrigin = listener.agentsOnly ? undefined : `${listener.tls ? 'https' : 'http'}://${host}`;
+  if (origin !== undefined && origin !== ownOrigin)
     throw new SconsoleError('foreign_origin', 'Requests from another site are refused.', extra);
 }
 
 /** Another listener's credential is refused like an unknown one, so that it cannot be tried out here. */
-export function authenticate(access: Access, listener: Listener, headers: IncomingHttpHeaders): Caller {
-  const secret = bearerOf(headers);
-  if (!secret) throw new SconsoleError('unauthenticated', 'The request carries no token.');
-  const caller = access.identify(secret);
-  if (caller?.rights.every((right) => listener.rights.includes(right))) return caller;
-  throw new SconsoleError('unauthenticated', 'The token is not known here, or has been revoked.');
+export function authenticate(
+  access: Access,
+  listener: Listener,
+  route: Route,
+  request: IncomingMessage,
+): Caller {
+  const credential = credentialOf(request);
+  if (!credential) return admitWithoutToken(access, listener, route);
+  const caller = access.identify(credential.secret);
+  if (!caller?.rights.every((right) => listener.rights.includes(right)))
+    throw new SconsoleError('unauthenticated', 'The token is not known here, or has been revoked.');
+  if (credential.from === 'url' && caller.rights.some((right) => right !== 'upload')) {
+    throw new SconsoleError(
+      'forbidden',
+      'A URL may carry only an upload-only token, and this one can do more.',
+      {
+        remedy:
+          'Send it as `Authorization: Bearer TOKEN`, or use the URL that `sconsole containers token` prints.',
+      },
+    );
+  }
+  return caller;
+}
+
+function admitWithoutToken(access: Access, listener: Listener, route: Route): Caller {
+  const cause = 'The request carries no token.';
+  if (route.stream !== 'upload') throw new SconsoleError('unauthenticated', cause);
+  if (listener.agentsOnly?.tokenless()) return access.anonymousUploader();
+  throw new SconsoleError('unauthenticated', cause, {
+    remedy:
+      'Send `Authorization: Bearer TOKEN`. For a script that cannot, set SCONSOLE_SERVER to the URL with an upload-only token that the owner gets from `sconsole containers token`, or ask the owner to allow tokenless uploads on the container address with `sconsole containers on ADDRESS --tokenless`.',
+  });
 }
 
 export function checkRights(caller: Caller, anyOf: readonly Right[]): void {

@@ -18,6 +18,8 @@ export interface Listener {
   addressRemedy: string;
   /** Trades a one-time code for a token. */
   openSession(code: string, visitor: Visitor): Promise<string>;
+  /** Set on a listener for containers, which serves no console and no web page. */
+  agentsOnly?: { tokenless(): boolean };
   /** Set on a listener that strangers on the network can reach. */
   tls?: { cert: string; key: string };
 }

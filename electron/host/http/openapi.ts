@@ -6,6 +6,14 @@ type Schema = z.core.JSONSchema.BaseSchema;
 
 const errorSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 
+const binary = { type: 'string', format: 'binary' };
+const fileBytes = { content: { 'application/octet-stream': { schema: binary } } };
+const uploadForm = {
+  content: {
+    'multipart/form-data': { schema: { type: 'object', properties: { file: binary }, required: ['file'] } },
+  },
+};
+
 export function openApiDocument(routes: Record<string, Route>): Record<string, unknown> {
   const paths: Record<string, Record<string, unknown>> = {};
   for (const [key, route] of Object.entries(routes)) {
@@ -48,11 +56,11 @@ function operation(method: string, pattern: string, route: Route): object {
         required: inPath(name) || required.includes(name),
         schema,
       })),
-    ...(hasBody && { requestBody: json(body) }),
+    ...(hasBody && { requestBody: route.stream === 'upload' ? uploadForm : json(body) }),
     responses: {
       [route.socket ? 101 : 200]: {
         description: route.socket ? 'A WebSocket' : 'Done',
-        ...json(schemaOf(route.output, 'output')),
+        ...(route.stream === 'download' ? fileBytes : json(schemaOf(route.output, 'output'))),
       },
       default: { description: 'A refusal', ...json({ $ref: '#/components/schemas/Error' }) },
     },

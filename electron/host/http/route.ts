@@ -4,12 +4,13 @@ import type { WebSocket } from 'ws';
 import type { Route } from '#shared/contracts/route.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { describeIssues } from '#shared/validation.ts';
-import { bearerOf } from '../../http/bearer.ts';
+import { sendDownload, type Download } from '../../http/download.ts';
 import { tooLarge } from '../../http/json-body.ts';
 import { asRefusal } from '../../http/refusal.ts';
 import type { Caller } from '../access.ts';
 import type { Parts } from '../parts.ts';
 import { dropWhenSilent } from './connections.ts';
+import { credentialOf } from './credentials.ts';
 import { authenticate, checkRights } from './guards.ts';
 import type { Context } from './handlers.ts';
 import type { Listener } from './listener.ts';
@@ -42,13 +43,13 @@ export function routeOptions(
 
   function authorise(request: FastifyRequest): Caller | undefined {
     if (route.access === 'public') return undefined;
-    const caller = authenticate(access, listener, request.headers);
+    const caller = authenticate(access, listener, route, request.raw);
     checkRights(caller, route.access);
     return caller;
   }
 
   function whenRevoked(request: FastifyRequest, connection: EventEmitter, end: () => void): void {
-    const secret = bearerOf(request.headers);
+    const secret = credentialOf(request.raw)?.secret;
     if (secret && authorised.has(request)) connection.once('close', access.watch(secret, end));
   }
 
@@ -62,6 +63,7 @@ export function routeOptions(
       },
       listener,
       address: request.ip,
+      request: request.raw,
       header: (name) => request.headers[name]?.toString(),
       signal() {
         const controller = new AbortController();
@@ -94,13 +96,15 @@ export function routeOptions(
       if (caller) authorised.add(request);
       if (caller?.party.kind === 'agent') presences.heardFrom(caller.party.id);
       const limit = bodyLimit(parts, request);
-      if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
+      if (route.stream !== 'upload' && Number(request.headers['content-length']) > limit)
+        throw tooLarge(limit);
       done();
     },
     async handler(request, reply) {
       if (route.socket) throw new SconsoleError('invalid_request', 'This route is a WebSocket.');
       try {
         const answer = await handle(request, reply.raw);
+        if (route.stream === 'download') return await sendDownload(reply, answer as Download);
         // A long poll that a revocation cut short is refused, and not answered as if nothing had come.
         if (method === 'GET') authorise(request);
         return answer;

@@ -8,6 +8,7 @@ import { asRefusal, sendRefusal } from '../../http/refusal.ts';
 import type { Parts } from '../parts.ts';
 import { trackConnections } from './connections.ts';
 import { serveConsole } from './console-files.ts';
+import { takeUrlCredential } from './credentials.ts';
 import { checkOrigin } from './guards.ts';
 import type { Handlers } from './handlers.ts';
 import type { Listener } from './listener.ts';
@@ -36,12 +37,18 @@ export async function createServer(
   dist: string,
   listener: Listener,
 ): Promise<FastifyInstance> {
-  const refuse = (error: unknown, _request: FastifyRequest, reply: FastifyReply): void =>
-    sendRefusal(reply, asRefusal(error, parts.logger));
+  const refuse = (error: unknown, request: FastifyRequest, reply: FastifyReply): void => {
+    const onWorkspace = request.url.startsWith('/api/workspaces');
+    sendRefusal(reply, asRefusal(error, parts.logger), {
+      detail: onWorkspace,
+      drain: onWorkspace && request.method === 'POST',
+    });
+  };
   const { tls } = listener;
   const server: FastifyInstance = Fastify({
     forceCloseConnections: true,
     frameworkErrors: refuse,
+    rewriteUrl: (request) => takeUrlCredential(parts.access, request),
     routerOptions: { maxParamLength: 2000 },
     connectionTimeout: longestSilence,
     ...(tls && { https: { ...tls, ...networkPatience }, requestTimeout: longestNetworkRequest }),
@@ -51,7 +58,9 @@ export async function createServer(
   trackConnections(server, { limited: tls !== undefined });
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', (request: FastifyRequest) =>
-    readJsonBody(request.raw, bodyLimit(parts, request)),
+    routeOf(request)?.stream === 'upload'
+      ? Promise.resolve({})
+      : readJsonBody(request.raw, bodyLimit(parts, request)),
   );
   server.setErrorHandler(refuse);
   server.setNotFoundHandler((request) => {
@@ -65,16 +74,25 @@ export async function createServer(
   });
 
   for (const [key, route] of Object.entries<Route>(api)) {
-    if (route.access !== 'public' && !route.access.some((right) => listener.rights.includes(right))) continue;
+    if (!serves(listener, key, route)) continue;
     server.route(routeOptions(parts, listener, key, route, handlers[key as RouteKey] as AnyHandler));
   }
-  await serveConsole(server, dist);
+  if (!listener.agentsOnly) await serveConsole(server, dist);
   return server;
+}
+
+function serves({ rights, agentsOnly }: Listener, key: string, { access }: Route): boolean {
+  if (access === 'public') return !agentsOnly || key === 'GET /api/health';
+  return access.some((right) => rights.includes(right));
+}
+
+function routeOf({ method, routeOptions }: FastifyRequest): Route | undefined {
+  return (api as Record<string, Route>)[`${method} ${routeOptions.url}`];
 }
 
 /** The plugin would upgrade any route, even one that asks for no token. */
 function checkUpgrade(request: FastifyRequest): void {
-  const route = (api as Record<string, Route>)[`${request.method} ${request.routeOptions.url}`];
+  const route = routeOf(request);
   if (!route) throw unknownRoute(request);
   if (!route.socket) throw new SconsoleError('invalid_request', 'This route is not a WebSocket.');
 }

@@ -2,6 +2,20 @@ import type { containerRoutes } from '#shared/contracts/containers.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function containerHandlers(_parts: Parts): Handlers<typeof containerRoutes> {
-  return {} as Handlers<typeof containerRoutes>;
+export function containerHandlers({ containers, url }: Parts): Handlers<typeof containerRoutes> {
+  return {
+    'GET /api/containers': () => containers.status(),
+    'PUT /api/containers': async (wanted) => {
+      await containers.choose(wanted);
+      return containers.status();
+    },
+    'POST /api/containers/upload-tokens': async () => {
+      const token = await containers.issueToken();
+      return { token, server_urls: [...containers.urls(), url()].map((base) => `${base}/t/${token}`) };
+    },
+    'DELETE /api/containers/upload-tokens/:id': async ({ id }) => {
+      await containers.revokeToken(id);
+      return containers.status();
+    },
+  };
 }

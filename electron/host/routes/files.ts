@@ -1,7 +1,61 @@
-import type { fileRoutes } from '#shared/contracts/files.ts';
+import type { fileRoutes, FileVersion } from '#shared/contracts/files.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { bearerOf } from '../../http/bearer.ts';
+import { readUpload } from '../../http/multipart.ts';
+import type { Version } from '../../hub/files/catalogue.ts';
+import { checkRights } from '../http/guards.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function fileHandlers(_parts: Parts): Handlers<typeof fileRoutes> {
-  return {} as Handlers<typeof fileRoutes>;
+export function fileHandlers({ hub, access }: Parts): Handlers<typeof fileRoutes> {
+  const { files, directory } = hub;
+
+  function present({ name, size, modified_at, version, sha256, uploader_id }: Version): FileVersion {
+    const uploader = uploader_id === null ? null : directory.get(uploader_id).address;
+    return { name, size, modified: Math.floor(modified_at / 1000), version, sha256, uploader };
+  }
+
+  function agentOf(workspace: number): string | null {
+    const party = directory.find(workspace);
+    return party?.kind === 'agent' && party.machine.local ? party.name : null;
+  }
+
+  return {
+    'GET /api/workspaces': async () =>
+      (await files.workspaces()).map(({ id, ...held }) => ({
+        workspace_id: id,
+        agent: agentOf(id),
+        ...held,
+      })),
+    'POST /api/workspaces/:workspace/upload': async ({ workspace }, context) => {
+      const { kind, id } = context.caller.party;
+      const upload = await readUpload(context.request, context.signal());
+      const { name, size, version, sha256 } = await files.upload(
+        workspace,
+        upload,
+        kind === 'bot' ? null : id,
+      );
+      return { message: 'File uploaded', filename: name, size, version, sha256 };
+    },
+    'GET /api/workspaces/:workspace/files': async ({ workspace }) => ({
+      workspace_id: workspace,
+      files: (await files.list(workspace)).map(present),
+    }),
+    'GET /api/workspaces/:workspace/files/:name': (ref) => files.open(ref),
+    'GET /api/workspaces/:workspace/files/:name/versions': async (ref) =>
+      (await files.versions(ref)).map(present),
+    'DELETE /api/workspaces/:workspace/files/:name': async (ref, { caller }) => {
+      checkRights(caller, ['upload', 'owner']);
+      return { message: 'File deleted', filename: await files.remove(ref) };
+    },
+    'POST /api/downloads': ({ path }, { request }) => ({
+      url: `/api/downloads/${access.tickets.issue({ path, secret: bearerOf(request.headers) ?? '' })}`,
+    }),
+    // A good ticket was turned into its path before routing.
+    'GET /api/downloads/:ticket': () => {
+      throw new SconsoleError('link_expired', 'This download link has been used or has expired.', {
+        remedy: 'Start the download again.',
+      });
+    },
+  };
 }

@@ -1,5 +1,7 @@
+import type { Attachment, FileRef } from '#shared/contracts/file-names.ts';
 import type { mailRoutes, Receipt } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
 import { resolveLocalAgent, resolveParty } from '../../hub/identity/resolve.ts';
 import { dispatch, waitingForDispatch } from '../../hub/mail/bells.ts';
 import { bellFor } from '../../hub/mail/deliver.ts';
@@ -16,7 +18,10 @@ const longestKey = 200;
 /** Sends as the caller, and says what the sender should know of how the mail will fare. */
 export async function postMail(
   { hub, send, presences }: Parts,
-  draft: Omit<Draft, 'sender'>,
+  {
+    attachments: refs = [],
+    ...draft
+  }: Omit<Draft, 'sender' | 'attachments'> & { attachments?: FileRef[] | undefined },
   context: Context,
 ): Promise<Receipt> {
   const sender = context.caller.party;
@@ -24,7 +29,9 @@ export async function postMail(
   if (key && key.length > longestKey) {
     throw new SconsoleError('invalid_request', `Idempotency-Key is longer than ${longestKey} characters.`);
   }
-  const { id, status, recipient } = await send({ ...draft, sender, key });
+  if (refs.length > 0) checkRights(context.caller, ['read', 'owner', 'phone']);
+  const attachments = await pinAll(hub, refs);
+  const { id, status, recipient } = await send({ ...draft, attachments, sender, key });
   const { ringable, note } = presences.reach(recipient);
   const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
   const { owner } = recipient.machine;
@@ -44,6 +51,17 @@ export async function postMail(
     ringable,
     ...(notes.length > 0 && { note: notes.join(' ') }),
   };
+}
+
+async function pinAll({ files }: Hub, refs: FileRef[]): Promise<Attachment[]> {
+  if (new Set(refs.map(({ name }) => name.normalize())).size < refs.length) {
+    throw new SconsoleError('invalid_request', 'Two attachments have the same name.', {
+      remedy: 'Rename one.',
+    });
+  }
+  const attachments: Attachment[] = [];
+  for (const ref of refs) attachments.push(await files.pin(ref));
+  return attachments;
 }
 
 export function mailHandlers(parts: Parts): Handlers<typeof mailRoutes> {

@@ -4,10 +4,11 @@ import { checkDatabase, openDatabase, schemaVersion } from '../../storage/sqlite
 import { createMail } from './migrations/001-mail.ts';
 import { addTeams } from './migrations/002-teams.ts';
 import { addAttachments } from './migrations/003-attachments.ts';
+import { addFiles } from './migrations/004-files.ts';
 import type { Database, Tables } from './tables.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
-const migrations = [createMail, addTeams, addAttachments];
+const migrations = [createMail, addTeams, addAttachments, addFiles];
 
 /** Enough for every query shape, batch sizes included. */
 const statementCacheSize = 500;

@@ -1,0 +1,197 @@
+import { isIP, isIPv6 } from 'node:net';
+import { networkInterfaces } from 'node:os';
+import type { FastifyInstance } from 'fastify';
+import type { Decoded } from '#shared/contracts/api.ts';
+import type { ContainerStatus } from '#shared/contracts/containers.ts';
+import { messageOf, SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
+import { agentRights, type Token } from '../../hub/identity/tokens.ts';
+import { reachableAddresses } from '../../storage/addresses.ts';
+import { listen, type Listener } from '../http/listener.ts';
+import { firstChoice, readChoice, writeChoice, type Choice } from './choice.ts';
+
+interface Wiring {
+  home: string;
+  hub: Hub;
+  localPort(): number;
+  createServer(listener: Listener): Promise<FastifyInstance>;
+  changed(): void;
+}
+
+/** In ms. A container bridge often comes up after the host, or only with its first container. */
+const retryEvery = 10_000;
+
+const bridgeName = /^(docker|podman|cni-podman|br-|nerdctl|lxdbr|incusbr|bridge1\d\d)/;
+
+/** Further addresses that serve agent routes only. There are none until the owner names one. */
+export class Containers {
+  readonly #wiring: Wiring;
+  readonly #open = new Map<string, FastifyInstance>();
+  #choice = firstChoice;
+  #problem: string | null = null;
+  #retry: NodeJS.Timeout | undefined;
+  #lastStep: Promise<unknown> = Promise.resolve();
+
+  constructor(wiring: Wiring) {
+    this.#wiring = wiring;
+  }
+
+  status(): ContainerStatus {
+    const tokens = this.#wiring.hub.tokens.list().filter((token) => this.#isUploadToken(token));
+    return {
+      ...this.#choice,
+      port: this.#portOf(this.#choice),
+      urls: this.urls(),
+      problem: this.#problem,
+      suggested: containerBridges(),
+      upload_tokens: tokens.map(({ id, label }) => ({ id, label })),
+    };
+  }
+
+  /** Of every chosen address, also one that has yet to come up. */
+  urls(): string[] {
+    const port = this.#portOf(this.#choice);
+    return this.#choice.addresses
+      .flatMap(reachableAddresses)
+      .map((address) => `http://${isIPv6(address) ? `[${address}]` : address}:${port}`);
+  }
+
+  /** Listens where the owner left it on. A failure becomes the status's `problem`, and the host runs on. */
+  start(): Promise<void> {
+    return this.#inTurn(async () => {
+      try {
+        this.#choice = readChoice(this.#wiring.home);
+        await this.#resume();
+      } catch (error) {
+        this.#problem = messageOf(error);
+      }
+    });
+  }
+
+  /** What is left out stays as it was. A refusal changes nothing. */
+  choose({ addresses, port, tokenless }: Decoded<'PUT /api/containers'>): Promise<void> {
+    return this.#inTurn(async () => {
+      const before = this.#choice;
+      const wanted: Choice = {
+        addresses: [...new Set(addresses?.map((address) => address.trim()) ?? before.addresses)],
+        port: port ?? before.port,
+        tokenless: tokenless ?? before.tokenless,
+      };
+      const moves = wanted.port !== before.port || String(wanted.addresses) !== String(before.addresses);
+      try {
+        if (moves) await this.#stop();
+        for (const address of moves ? wanted.addresses : []) {
+          const taken = await this.#listen(address, this.#portOf(wanted));
+          // The port that was really taken is remembered, since it is in the containers' URLs.
+          if (wanted.port === 0) wanted.port = taken;
+        }
+        writeChoice(this.#wiring.home, wanted);
+        this.#choice = wanted;
+      } catch (error) {
+        await this.#stop();
+        throw error;
+      } finally {
+        await this.#resume();
+        this.#wiring.changed();
+      }
+    });
+  }
+
+  async issueToken(): Promise<string> {
+    const { store, tokens, directory } = this.#wiring.hub;
+    const secret = await store.write((change) =>
+      tokens.issue(change, directory.bot.id, 'containers', ['upload']),
+    );
+    this.#wiring.changed();
+    return secret;
+  }
+
+  async revokeToken(id: string): Promise<void> {
+    const { store, tokens } = this.#wiring.hub;
+    const matches = (token: Token): boolean => token.id === id && this.#isUploadToken(token);
+    if ((await store.write((change) => tokens.revoke(change, matches))) === 0) {
+      throw new SconsoleError('not_found', `There is no upload token "${id}".`, {
+        remedy: 'Run `sconsole containers status` to see their ids.',
+      });
+    }
+    this.#wiring.changed();
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(() => {
+      this.#choice = firstChoice;
+      return this.#stop();
+    });
+  }
+
+  #isUploadToken({ partyId }: Token): boolean {
+    return partyId === this.#wiring.hub.directory.bot.id;
+  }
+
+  #portOf({ port }: Choice): number {
+    return port ?? this.#wiring.localPort();
+  }
+
+  #inTurn(step: () => Promise<void>): Promise<void> {
+    const result = this.#lastStep.then(step);
+    this.#lastStep = result.catch(() => undefined);
+    return result;
+  }
+
+  /** Opens each chosen address that is not open, and tries again later while one fails. */
+  async #resume(): Promise<void> {
+    clearTimeout(this.#retry);
+    const problems: string[] = [];
+    for (const address of this.#choice.addresses.filter((one) => !this.#open.has(one))) {
+      await this.#listen(address, this.#portOf(this.#choice)).catch((error) =>
+        problems.push(messageOf(error)),
+      );
+    }
+    const problem = problems.join(' ') || null;
+    if (problem !== this.#problem) this.#wiring.changed();
+    this.#problem = problem;
+    if (problem) this.#retry = setTimeout(() => void this.#inTurn(() => this.#resume()), retryEvery).unref();
+  }
+
+  async #listen(address: string, port: number): Promise<number> {
+    if (!isIP(address)) throw cannotListen(`"${address}" is not an IP address.`);
+    const server = await this.#wiring.createServer({
+      rights: agentRights,
+      // Each container runtime has its own name for the host. A page is kept out by its Origin header.
+      answersTo: () => true,
+      addressRemedy: 'This address serves agents in containers, and no web page.',
+      openSession: () => Promise.reject(new SconsoleError('forbidden', 'This address serves no console.')),
+      agentsOnly: { tokenless: () => this.#choice.tokenless },
+    });
+    try {
+      const taken = await listen(server, address, port, cannotListen);
+      this.#open.set(address, server);
+      return taken;
+    } catch (error) {
+      await server.close();
+      throw error;
+    }
+  }
+
+  async #stop(): Promise<void> {
+    const servers = [...this.#open.values()];
+    this.#open.clear();
+    await Promise.all(servers.map((server) => server.close()));
+  }
+}
+
+function cannotListen(cause: string): SconsoleError {
+  return new SconsoleError('invalid_setting', cause, {
+    remedy: 'Choose another, with `sconsole containers on ADDRESS --port N`.',
+  });
+}
+
+function containerBridges(): ContainerStatus['suggested'] {
+  return Object.entries(networkInterfaces())
+    .filter(([name]) => bridgeName.test(name))
+    .flatMap(([name, addresses = []]) =>
+      addresses
+        .filter(({ family }) => family === 'IPv4')
+        .map(({ address }) => ({ address, interface: name })),
+    );
+}

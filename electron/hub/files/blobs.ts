@@ -1,0 +1,80 @@
+import { lstat, readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { sha256 as checksum, type Attachment } from '#shared/contracts/file-names.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import {
+  ifAbsent,
+  moveDurably,
+  openOrdinary,
+  spool,
+  type Bytes,
+  type Digest,
+  type OpenFile,
+} from './disk.ts';
+
+/** Files that never change, each named by its SHA-256. */
+export class Blobs {
+  readonly #folder: string;
+  readonly #incoming: string;
+
+  constructor(folder: string, incoming = join(folder, 'incoming')) {
+    this.#folder = folder;
+    this.#incoming = incoming;
+  }
+
+  /** Removes what a crash left half-written. Call it at the start, before anything is added. */
+  sweep(): Promise<void> {
+    return rm(this.#incoming, { recursive: true, force: true });
+  }
+
+  async has(sha256: string): Promise<boolean> {
+    return (await lstat(this.#pathOf(sha256)).catch(ifAbsent))?.isFile() ?? false;
+  }
+
+  async open(sha256: string): Promise<OpenFile> {
+    const file = await openOrdinary(this.#pathOf(sha256), sha256);
+    if (file) return file;
+    throw new SconsoleError('not_found', 'The bytes of this file are not stored here.', {
+      remedy: 'Ask for it to be sent again.',
+    });
+  }
+
+  add(bytes: Bytes): Promise<Digest> {
+    return spool(this.#incoming, bytes, async (path, digest) => {
+      await moveDurably(path, this.#pathOf(digest.sha256));
+      return digest;
+    });
+  }
+
+  /** Stores nothing unless the bytes are those expected, and stops reading once there are too many. */
+  keep(stream: Bytes, expected: Attachment): Promise<void> {
+    const mismatch = (): SconsoleError =>
+      new SconsoleError('invalid_request', `"${expected.name}" does not match its size and checksum.`, {
+        remedy: 'Send it again.',
+      });
+    async function* bounded(): Bytes {
+      let size = 0;
+      for await (const chunk of stream) {
+        if ((size += chunk.length) > expected.size) throw mismatch();
+        yield chunk;
+      }
+    }
+    return spool(this.#incoming, bounded(), async (path, { size, sha256 }) => {
+      if (size !== expected.size || sha256 !== expected.sha256) throw mismatch();
+      await moveDurably(path, this.#pathOf(sha256));
+    });
+  }
+
+  async list(): Promise<string[]> {
+    const names = (await readdir(this.#folder).catch(ifAbsent)) ?? [];
+    return names.filter((name) => checksum.safeParse(name).success);
+  }
+
+  remove(sha256: string): Promise<void> {
+    return rm(this.#pathOf(sha256), { force: true });
+  }
+
+  #pathOf(sha256: string): string {
+    return join(this.#folder, checksum.parse(sha256));
+  }
+}

@@ -1,0 +1,40 @@
+import type { Store } from '../storage/store.ts';
+import type { Tables } from '../storage/tables.ts';
+
+export type Version = Tables['file_versions'];
+
+/** One workspace's record of versions. */
+export class Catalogue {
+  readonly #store: Store;
+  readonly #workspace: number;
+
+  constructor(store: Store, workspace: number) {
+    this.#store = store;
+    this.#workspace = workspace;
+  }
+
+  /** Latest first. */
+  read(name?: string): Promise<Version[]> {
+    const all = this.#store.db
+      .selectFrom('file_versions')
+      .selectAll()
+      .where('workspace', '=', this.#workspace)
+      .orderBy('version', 'desc');
+    return (name === undefined ? all : all.where('name', '=', name)).execute();
+  }
+
+  /** Sets all the versions of each name, in one commit. */
+  async write(histories: [name: string, versions: Version[]][]): Promise<void> {
+    if (histories.length === 0) return;
+    await this.#store.write(async ({ db }) => {
+      for (const [name, versions] of histories) {
+        await db
+          .deleteFrom('file_versions')
+          .where('workspace', '=', this.#workspace)
+          .where('name', '=', name)
+          .execute();
+        for (const version of versions) await db.insertInto('file_versions').values(version).execute();
+      }
+    });
+  }
+}

@@ -1,0 +1,60 @@
+import type { BigIntStats } from 'node:fs';
+import { lstat, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileName, workspaceId } from '#shared/contracts/file-names.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { ifAbsent } from './disk.ts';
+
+/** An ordinary file, as it is on disk now. */
+export interface Sighting {
+  name: string;
+  size: number;
+  modified_at: number;
+  /** Changes when the file is edited or replaced, and not when it is renamed. */
+  stamp: string;
+}
+
+export function sightingOf(name: string, { ino, size, mtimeMs, mtimeNs }: BigIntStats): Sighting {
+  return { name, size: Number(size), modified_at: Number(mtimeMs), stamp: `${ino}:${size}:${mtimeNs}` };
+}
+
+export async function sight(folder: string, name: string): Promise<Sighting | undefined> {
+  const stats = await lstat(join(folder, name), { bigint: true }).catch(ifAbsent);
+  return stats?.isFile() ? sightingOf(name, stats) : undefined;
+}
+
+export async function isTaken(folder: string, name: string): Promise<boolean> {
+  return (await lstat(join(folder, name)).catch(ifAbsent)) !== undefined;
+}
+
+/** The names that a route can ask for, in order. */
+export async function namesIn(folder: string): Promise<string[]> {
+  const stats = await lstat(folder).catch(ifAbsent);
+  if (!stats) return [];
+  if (!stats.isDirectory()) {
+    throw new SconsoleError('forbidden', 'This workspace is not a real folder, and links are not followed.', {
+      remedy: 'Ask the owner to put a folder in its place under agent_upload.',
+    });
+  }
+  return (await readdir(folder)).filter((name) => fileName.safeParse(name).success).sort();
+}
+
+/** How the folder spells a name: composed or decomposed, and in another case where the disk ignores case. */
+export async function spellingIn(folder: string, name: string): Promise<string> {
+  const names = await namesIn(folder);
+  if (names.includes(name)) return name;
+  const ignoresCase = await isTaken(folder, name);
+  const key = (text: string): string => (ignoresCase ? text.toUpperCase().toLowerCase() : text).normalize();
+  return names.find((other) => key(other) === key(name)) ?? name;
+}
+
+/** The numbers of the real folders in `root`, in order. */
+export async function workspacesIn(root: string): Promise<number[]> {
+  const entries = (await readdir(root, { withFileTypes: true }).catch(ifAbsent)) ?? [];
+  return entries
+    .filter(
+      (entry) => entry.isDirectory() && String(workspaceId.safeParse(entry.name).data ?? 0) === entry.name,
+    )
+    .map(({ name }) => Number(name))
+    .sort((one, other) => one - other);
+}
