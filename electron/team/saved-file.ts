@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
+import { SconsoleError } from '#shared/errors.ts';
 import { writeFileAtomically } from '../storage/atomic-file.ts';
 import { readTextFile } from '../storage/text-file.ts';
 
@@ -21,9 +22,9 @@ export class SavedFile<T> {
       return this.#schema.parse(JSON.parse(text));
     } catch {
       // The parser's own message would quote the file, which holds a secret.
-      throw new Error(
-        `${this.#path} is damaged and was left as it is. Put a backup in its place, or move it away and open or join the team again.`,
-      );
+      throw new SconsoleError('unavailable', `${this.#path} is damaged and was left as it is.`, {
+        remedy: 'Put a backup in its place, or move it away and open or join the team again.',
+      });
     }
   }
 
