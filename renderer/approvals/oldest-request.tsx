@@ -1,6 +1,7 @@
 import './approvals.css';
-import { ChevronDown, Maximize2 } from 'lucide-react';
+import { Clock } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { create } from 'zustand';
 import type { ApprovalRequest } from '#shared/contracts/approvals.ts';
 import { useHost } from '../connection/queries.ts';
 import { IconButton } from '../controls/icon-button.tsx';
@@ -12,28 +13,23 @@ import { VerdictButtons } from './verdict-buttons.tsx';
 
 const openApprovals = (): void => showView('approvals');
 
-/** The first pending request, for wherever the Approvals view is not on show. It never takes the keyboard. */
-export function OldestRequest({ mayPutOff = false }: { mayPutOff?: boolean }): ReactNode {
+const usePutOff = create<{ keys: string[] }>(() => ({ keys: [] }));
+
+/** The first pending request that the user has not put off since the console was opened. */
+export function useOldestRequest(): ApprovalRequest | undefined {
+  const { keys } = usePutOff();
+  return useHost('GET /api/approvals', {}).data?.requests.find((each) => !keys.includes(keyOf(each)));
+}
+
+/** For wherever the Approvals view is not on show. It never takes the keyboard. */
+export function OldestRequest(): ReactNode {
+  const request = useOldestRequest();
+  return request && <CompactPrompt key={keyOf(request)} request={request} />;
+}
+
+function CompactPrompt({ request }: { request: ApprovalRequest }): ReactNode {
   const { requests = [], more = 0 } = useHost('GET /api/approvals', {}).data ?? {};
-  const [putOff, setPutOff] = useState<string[]>([]);
-  const request = requests.find((each) => !putOff.includes(keyOf(each)));
-  if (!request) return null;
-  return (
-    <CompactPrompt key={keyOf(request)} request={request} others={requests.length + more - 1}>
-      {mayPutOff && (
-        <IconButton icon={ChevronDown} label={t('later')} onClick={() => setPutOff(requests.map(keyOf))} />
-      )}
-    </CompactPrompt>
-  );
-}
-
-interface CompactPromptProps {
-  request: ApprovalRequest;
-  others: number;
-  children: ReactNode;
-}
-
-function CompactPrompt({ request, others, children }: CompactPromptProps): ReactNode {
+  const others = requests.length + more - 1;
   const frame = useRef<HTMLDivElement>(null);
   const [cut, setCut] = useState(false);
   useEffect(() => {
@@ -48,12 +44,11 @@ function CompactPrompt({ request, others, children }: CompactPromptProps): React
       <header className="row">
         <h3 className="grow">{titleOf(request)}</h3>
         {others > 0 && (
-          <span className="tag warn" title={t('more', { n: others })}>
-            +{others}
-          </span>
+          <button className="tag warn" title={t('more', { n: others })} onClick={openApprovals}>
+            +{Math.min(others, 999)}
+          </button>
         )}
-        <IconButton icon={Maximize2} label={t('openFull')} onClick={openApprovals} />
-        {children}
+<IconButton icon={Clock} label={t('later')} onClick={() => usePutOff.setState({ keys: requests.map(keyOf) })} />
       </header>
       <RequestFacts request={request} />
       <div className="letter-frame" ref={frame}>

@@ -2,6 +2,7 @@ import { EyeOff, Forward } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ApprovalRequest } from '#shared/contracts/approvals.ts';
 import type { Message } from '#shared/contracts/mail.ts';
+import { useAgents } from '../agents/roster.ts';
 import { useHost } from '../connection/queries.ts';
 import { Time } from '../language/time.tsx';
 import { ApprovalMark } from '../mail/approval-mark.tsx';
@@ -14,17 +15,16 @@ export function titleOf({ message }: ApprovalRequest): string {
 
 export function RequestFacts({ request }: { request: ApprovalRequest }): ReactNode {
   const { message, owner, machine, recipient_machine, held } = request;
-  const here = useHost('GET /api/self', {}).data?.machine;
+  // Two machines may share a name, so the mailbox says where the request waits.
+  const mailbox = message.kind === 'question' ? message.from : message.to;
+  const self = useHost('GET /api/self', {}).data;
+  const agent = useAgents().find(({ instance_id }) => instance_id === mailbox);
+  const isHere = agent ? agent.local : recipient_machine === self?.machine;
   const recipient = message.kind === 'question' ? t('you') : message.to_address;
   const facts = [
     [t('owner'), owner],
     [t('machine'), machine],
-    [
-      t('to'),
-      recipient_machine === here
-        ? recipient
-        : t('onMachine', { name: recipient, machine: recipient_machine }),
-    ],
+    [t('to'), isHere ? recipient : t('onMachine', { name: recipient, machine: recipient_machine })],
   ] as const;
   return (
     <div className="request-facts">
@@ -83,13 +83,14 @@ export function MessageRecord({ message }: { message: Message }): ReactNode {
   );
 }
 
-export function EarlierMessages({ thread }: { thread: Message[] }): ReactNode {
+export function EarlierMessages({ request }: { request: ApprovalRequest }): ReactNode {
+  const { thread, message: { subject } } = request;
   return (
     thread.length > 0 && (
       <section className="earlier" aria-label={t('earlier')}>
         <h4 className="caption">{t('earlier')}</h4>
         {thread.map((message) => (
-          <MessageRecord key={`${message.id}:${message.to}`} message={message} />
+          <MessageRecord key={`${message.id}:${message.to}`} message={message.subject === subject ? { ...message, subject: null } : message} />
         ))}
       </section>
     )

@@ -97,7 +97,7 @@ function Prompt({ request, place, children }: PromptProps): ReactNode {
         {children}
       </header>
       <RequestFacts request={request} />
-      <EarlierMessages thread={request.thread} />
+      <EarlierMessages request={request} />
       <Letter message={message} />
       <VerdictButtons requests={[request]} place={place} approve={t('approve')} reject={t('reject')} />
     </article>

@@ -21,7 +21,6 @@ export const t = defineText('approvals', {
   earlier: ['Earlier in this thread', '此会话中更早的邮件', '此對話中較早的郵件', '이 스레드의 이전 메시지'],
   seeThread: ['See the thread ({{n}} earlier)', '查看会话（之前有 {{n}} 封）', '查看對話（之前有 {{n}} 封）', '스레드 보기(이전 {{n}}개)'],
   continues: ['There is more. Read it all', '内容未完，阅读全文', '內容未完，閱讀全文', '내용이 더 있습니다. 모두 읽기'],
-  openFull: ['Open in full', '完整查看', '完整檢視', '전체 보기'],
   later: ['Later', '稍后', '稍後', '나중에'],
   note: ['Note to the sender (optional)', '给发件人的备注（可选）', '給寄件者的備註（選填）', '보낸 쪽에 남길 메모(선택)'],
   approve: ['Approve', '批准', '核准', '승인하기'],

@@ -1,7 +1,7 @@
 import './attention.css';
 import { BellPlus, Check } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { OldestRequest } from '../approvals/oldest-request.tsx';
+import { OldestRequest, useOldestRequest } from '../approvals/oldest-request.tsx';
 import { useHost } from '../connection/queries.ts';
 import { useMayManage } from '../connection/rights.ts';
 import { IconButton } from '../controls/icon-button.tsx';
@@ -12,13 +12,13 @@ import { t } from './text.ts';
 
 export function NeedsYou({ withPrompt }: { withPrompt: boolean }): ReactNode {
   const mayManage = useMayManage();
-  const hasRequest = Boolean(useHost('GET /api/approvals', {}).data?.requests.length);
+  const prompting = Boolean(useOldestRequest()) && withPrompt;
   const { data: items, error } = useHost('GET /api/attention', {});
   const [permission, setPermission] = useState(notificationPermission);
   const calm = items?.length === 0;
-  // The prompt stands for all requests.
+  // The prompt stands for all that is in Approvals, which leaves room for the agents.
   const listed = items?.filter(
-    ({ kind }) => !(withPrompt && hasRequest && ['approval', 'question'].includes(kind)),
+    ({ kind }) => !(prompting && ['approval', 'question', 'approval-awaited'].includes(kind)),
   );
   return (
     <section className="needs-you" aria-label={t('title')} data-calm={!items?.length}>

@@ -97,7 +97,7 @@ function OneColumn({ needingYou }: { needingYou: number }): ReactNode {
   return (
     <>
       {/* At the top, so that Approve never turns up where a thumb is tapping Enter. */}
-      {(shown !== 'view' || view.id !== 'approvals') && <OldestRequest mayPutOff />}
+      {(shown !== 'view' || view.id !== 'approvals') && <OldestRequest />}
       {columns.map(({ column, Content }) => column === shown && <Content key={column} />)}
       <nav className="column-switch" aria-label={t('columns')}>
         {columns.map(({ column, icon: Icon, label }) => (
