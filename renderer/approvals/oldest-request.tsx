@@ -48,7 +48,11 @@ function CompactPrompt({ request }: { request: ApprovalRequest }): ReactNode {
             +{Math.min(others, 999)}
           </button>
         )}
-<IconButton icon={Clock} label={t('later')} onClick={() => usePutOff.setState({ keys: requests.map(keyOf) })} />
+        <IconButton
+          icon={Clock}
+          label={t('later')}
+          onClick={() => usePutOff.setState({ keys: requests.map(keyOf) })}
+        />
       </header>
       <RequestFacts request={request} />
       <div className="letter-frame" ref={frame}>

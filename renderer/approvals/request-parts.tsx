@@ -84,13 +84,19 @@ export function MessageRecord({ message }: { message: Message }): ReactNode {
 }
 
 export function EarlierMessages({ request }: { request: ApprovalRequest }): ReactNode {
-  const { thread, message: { subject } } = request;
+  const {
+    thread,
+    message: { subject },
+  } = request;
   return (
     thread.length > 0 && (
       <section className="earlier" aria-label={t('earlier')}>
         <h4 className="caption">{t('earlier')}</h4>
         {thread.map((message) => (
-          <MessageRecord key={`${message.id}:${message.to}`} message={message.subject === subject ? { ...message, subject: null } : message} />
+          <MessageRecord
+            key={`${message.id}:${message.to}`}
+            message={message.subject === subject ? { ...message, subject: null } : message}
+          />
         ))}
       </section>
     )
