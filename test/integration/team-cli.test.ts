@@ -1,10 +1,9 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { serveHost } from '../rig/served-host.ts';
+import { expect, test } from 'vitest';
 import { runCli, runJson } from './cli-rig/run-cli.ts';
+import { host } from './team-rig/hosts.ts';
 
 test('two owners open, join, mail, revoke and leave from the command line', async () => {
-  const [ada, bob] = await Promise.all([serveHost({ owner: 'ada' }), serveHost({ owner: 'robert' })]);
-  onTestFinished(async () => void (await Promise.all([ada.stop(), bob.stop()])));
+  const [ada, bob] = await Promise.all([host({ owner: 'ada' }), host({ owner: 'robert' })]);
   const api = await ada.call('POST /api/agents', { name: 'api' });
   const web = await bob.call('POST /api/agents', { name: 'web' });
   const asWeb = { env: { SCONSOLE_SERVER: bob.url, SCONSOLE_TOKEN: web.token } };

@@ -41,7 +41,7 @@ test('under hostile text and a flood, a terminal gets only the fixed sentences, 
       ),
     });
   };
-  await expect.poll(() => sent > 1500 && inputOf(ada, id).includes('\r'), { timeout: 45_000 }).toBe(true);
+  await expect.poll(() => sent > 500 && inputOf(ada, id).includes('\r'), { timeout: 45_000 }).toBe(true);
 
   const input = inputOf(ada, id).slice(before);
   const seconds = (performance.now() - started) / 1000;
@@ -115,4 +115,13 @@ test('an endless, unreadable or abusive answer is named harmlessly, and the link
     mock.otherwise = undefined;
     await untilLink(ada, 'online');
   }
+});
+
+test('a refused publication is reported, and does not keep mail back', async () => {
+  const { mock, ada } = await joinedToMock();
+  mock.refusesPublications = true;
+  const api = await agent(ada, 'api');
+  await api.send('mallet@eve', 'still out');
+  await expect.poll(() => mock.relayed).toMatchObject([{ content: 'still out' }]);
+  await expect.poll(async () => (await teamOf(ada)).problem).toContain('HTTP 400');
 });

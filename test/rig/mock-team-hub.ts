@@ -85,6 +85,7 @@ export async function mockTeamHub() {
     }
     if (path === '/team/invite')
       return { status: 401, body: { error: { code: 'unauthenticated', message: hostileText.repeat(1000) } } };
+    if (path === '/team/publish' && mock.refusesPublications) return { status: 400, body: {} };
     if (path !== '/team/fetch') return { body: { clashes: [] } };
     mock.fetches++;
     const scripted = mock.answers.shift() ?? mock.otherwise?.();
@@ -99,6 +100,7 @@ export async function mockTeamHub() {
     answers: [news({ directory: view(entries) })],
     otherwise: undefined as (() => Answer) | undefined,
     relayed: [] as any[],
+    refusesPublications: false,
     fetches: 0,
     /** After the handshake. */
     bytesRead: 0,

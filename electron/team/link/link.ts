@@ -136,23 +136,30 @@ export class Link {
     let failures = 0;
     while (!signal.aborted) {
       try {
-        let sent = false;
-        if (this.#state === 'online') {
-          // First, so that a new agent is in the directory before its mail arrives.
-          await this.#publisher.publish();
-          sent = await drain.sendBatch();
-        }
+        const sent = this.#state === 'online' && (await this.#publishAndSend(drain));
         if (failures > 0) this.#options.changed();
         failures = 0;
         this.#sendProblem = undefined;
         if (!sent) await this.#work.rest(outboxRecheck, signal);
       } catch (error) {
         if (signal.aborted) return;
-        this.#sendProblem = `Mail waits to go out. ${messageOf(error)}`;
+        this.#sendProblem = `Sending is held up. ${messageOf(error)}`;
         if (++failures === 1) this.#options.changed();
         await pause(retryDelay(failures), signal);
       }
     }
+  }
+
+  /** In this order, so that a new agent is in the directory before its mail arrives. */
+  async #publishAndSend(drain: OutboxDrain): Promise<boolean> {
+    try {
+      await this.#publisher.publish();
+    } catch (error) {
+      // A publication that is refused, as by another release, must not keep the mail back.
+      if (codeOf(error) !== 'team_hub_away' && (await drain.sendBatch())) return true;
+      throw error;
+    }
+    return drain.sendBatch();
   }
 
   #clashProblem(): string | undefined {

@@ -35,23 +35,29 @@ export class Publisher {
     if (!this.#stale) return;
     this.#stale = false;
     try {
-      const changed = Object.entries(await this.#gather()).filter(
-        ([part, value]) => this.#published.get(part) !== JSON.stringify(value),
-      );
-      if (changed.length === 0) return;
-      const publication: Publication = Object.fromEntries(changed);
-      const { clashes } = await this.#call('POST /team/publish', publication);
-      for (const [part, value] of changed) this.#published.set(part, JSON.stringify(value));
-      if (!publication.listing || clashes.join() === this.clashes.join()) return;
-      this.clashes = clashes;
-      this.#options.changed();
+      await this.#publishChanged(this.#roster());
+      // Apart, so that a large or refused digest does not keep an agent out of the directory.
+      await this.#publishChanged({ digest: await this.#digest() });
     } catch (error) {
       this.reset();
       throw error;
     }
   }
 
-  async #gather(): Promise<Publication> {
+  async #publishChanged(parts: Publication): Promise<void> {
+    const changed = Object.entries(parts).filter(
+      ([part, value]) => this.#published.get(part) !== JSON.stringify(value),
+    );
+    if (changed.length === 0) return;
+    const publication: Publication = Object.fromEntries(changed);
+    const { clashes } = await this.#call('POST /team/publish', publication);
+    for (const [part, value] of changed) this.#published.set(part, JSON.stringify(value));
+    if (!publication.listing || clashes.join() === this.clashes.join()) return;
+    this.clashes = clashes;
+    this.#options.changed();
+  }
+
+  #roster(): Publication {
     const { directory } = this.#options.hub;
     const listing = localListing(directory);
     const presence = listing.parties
@@ -60,11 +66,16 @@ export class Publisher {
         const { state, ringable } = this.#options.presenceOf(directory.get(id));
         return { id, state, ringable };
       });
-    // A digest holds mail, so it leaves this machine only if its owner has another to read it on.
+    return { listing, presence };
+  }
+
+  /** A digest holds mail, so it leaves this machine only if its owner has another to read it on. */
+  async #digest(): Promise<Digest> {
+    const { directory } = this.#options.hub;
     const wanted = directory
       .active()
       .some(({ machine }) => !machine.local && machine.owner.id === directory.machine.owner.id);
-    return { listing, presence, digest: wanted ? trimmed(await this.#options.digest()) : emptyDigest };
+    return wanted ? trimmed(await this.#options.digest()) : emptyDigest;
   }
 }
 
