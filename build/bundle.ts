@@ -44,6 +44,11 @@ function copyIcons(): void {
   cpSync(join(root, 'build', 'icons'), join(dist, 'icons'), { recursive: true, filter });
 }
 
+function copySkills(): void {
+  rmSync(join(dist, 'skills'), { recursive: true, force: true });
+  cpSync(join(root, 'build', 'skills'), join(dist, 'skills'), { recursive: true });
+}
+
 async function bundleRenderer(): Promise<void> {
   const [vite, react] = await Promise.all([import('vite'), import('@vitejs/plugin-react')]);
   await vite.build({
@@ -67,5 +72,6 @@ rmSync(sourcesRecord, { force: true });
 if (only !== 'renderer') {
   await Promise.all([bundleNodeSide(), bundlePreload()]);
   copyIcons();
+  copySkills();
 }
 if (only !== 'node') await bundleRenderer();

@@ -68,18 +68,19 @@ function terminalItems({ station, hub }: Parts): AttentionItem[] {
   });
 }
 
-async function mailItems({ hub, station, settings }: Parts): Promise<AttentionItem[]> {
+async function mailItems({ hub, station, settings, bridges }: Parts): Promise<AttentionItem[]> {
   const { directory } = hub;
   const unread = await countUnread(hub);
   const overdue = Date.now() - settings.current['doorbell.alarmSeconds'] * 1000;
   const items: AttentionItem[] = [];
 
-  for (const [id, { since }] of unread) {
+  for (const [id, { since, ringingSince }] of unread) {
     const party = directory.get(id);
     if (party.id === directory.human.id) items.push(item('mail-for-you', party, since));
     const hasBell = station.running(id)?.launch.profile.rings ?? false;
     const unattended = party.kind === 'agent' && party.machine.local && !party.retired && !hasBell;
-    if (unattended && since < overdue) items.push(item('unattended-mail', party, since));
+    if (unattended && ringingSince !== null && ringingSince < overdue && !bridges.attends(party))
+      items.push(item('unattended-mail', party, ringingSince));
   }
 
   const { coordinatorId } = directory.machine;

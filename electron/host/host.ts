@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { partyName } from '#shared/contracts/agents.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { describeIssues } from '#shared/validation.ts';
-import { Bridges } from '../bridges/bridges.ts';
+import { Bridges, bridgesDatabasePath } from '../bridges/bridges.ts';
+import { checkBridgesDatabase } from '../bridges/database.ts';
 import { createSend } from '../hub/mail/send.ts';
 import { openHub } from '../hub/open-hub.ts';
 import { checkStationDatabase } from '../station/station-database.ts';
@@ -87,6 +88,7 @@ async function assemble(
   const wantedPort = port ?? settings.current.port;
   // Before the hub migrates, so that a folder from a later release is refused with neither database touched.
   checkStationDatabase(stationDatabasePath(home));
+  checkBridgesDatabase(bridgesDatabasePath(home));
 
   const hub = await openHub({ path: join(home, 'hub.db'), ownerName, settings: () => settings.current });
   onClose(() => hub.store.close());
@@ -128,7 +130,6 @@ async function assemble(
     hub,
     send,
     logger,
-    serverUrls: () => [...containers.urls(), url],
     changed: () => changes.announce('bridges', 'containers', 'agents', 'attention'),
   });
   onClose(() => bridges.close());

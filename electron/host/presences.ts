@@ -55,6 +55,11 @@ export class Presences {
       return { ringable: false, note: `${recipient.address} reads mail in the console.` };
     const reason = this.unringable(recipient);
     if (!reason) return { ringable: true };
+    if (recipient.bridgeId)
+      return {
+        ringable: false,
+        note: `The mail waits in a shared folder until ${recipient.address} checks it.`,
+      };
     return {
       ringable: false,
       note: `${doorbellReasons[reason]} The mail waits until ${recipient.address} checks its inbox.`,

@@ -51,6 +51,12 @@ export const bridgeRoutes = {
     input: oneBridge.extend({ agent: agentRef }),
     output: bridgeStatus,
   },
+  'POST /api/bridges/:id/agents/:agent/renumber': {
+    summary: "Give a folder's agent a new instance id, when a team has its own; the folder keeps the old one",
+    access: ['owner'],
+    input: oneBridge.extend({ agent: agentRef }),
+    output: bridgeStatus,
+  },
 } as const satisfies Routes;
 
 export type BridgeStatus = z.infer<typeof bridgeStatus>;

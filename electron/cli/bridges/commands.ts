@@ -1,3 +1,14 @@
 import type { Command } from '../command-line/command.ts';
+import { forget, link, renumber } from './agents.ts';
+import { list, remove, volume } from './folders.ts';
+import { installSkills } from './skills.ts';
 
-export const bridgeCommands: readonly Command[] = [];
+export const bridgeCommands: readonly Command[] = [
+  volume,
+  list,
+  remove,
+  link,
+  forget,
+  renumber,
+  installSkills,
+];

@@ -1,7 +1,44 @@
 import type { bridgeRoutes } from '#shared/contracts/bridges.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { renumberAgent } from '../../hub/identity/bridged-agents.ts';
+import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function bridgeHandlers(_parts: Parts): Handlers<typeof bridgeRoutes> {
-  return {} as Handlers<typeof bridgeRoutes>;
+export function bridgeHandlers({ bridges, hub, station }: Parts): Handlers<typeof bridgeRoutes> {
+  /** The station keeps a terminal under its agent's id, so that agent must not go or change while it runs. */
+  async function releaseTerminal(ref: number | string): Promise<void> {
+    const agent = resolveLocalAgent(hub.directory, ref);
+    if (station.running(agent.id))
+      throw new SconsoleError('already_running', `${agent.name} is running.`, { remedy: 'Stop it first.' });
+    await station.forget(agent.id);
+  }
+
+  return {
+    'GET /api/bridges': () => bridges.list().map((bridge) => bridge.status()),
+    'POST /api/bridges/volume': async ({ folder }) => (await bridges.addVolume(folder)).status(),
+    'DELETE /api/bridges/:id': async ({ id }) => {
+      await bridges.remove(id);
+      return {};
+    },
+    'PUT /api/bridges/:id/agents/:agent': async ({ id, agent, linked }) => {
+      const bridge = bridges.get(id);
+      await bridge.link(resolveLocalAgent(hub.directory, agent), linked);
+      return bridge.status();
+    },
+    'DELETE /api/bridges/:id/agents/:agent': async ({ id, agent }) => {
+      const bridge = bridges.get(id);
+      const member = bridge.ownAgent(agent);
+      await releaseTerminal(member.id);
+      await bridge.forget(member);
+      return bridge.status();
+    },
+    'POST /api/bridges/:id/agents/:agent/renumber': async ({ id, agent }) => {
+      const bridge = bridges.get(id);
+      const member = bridge.ownAgent(agent);
+      await releaseTerminal(member.id);
+      await bridge.change(() => renumberAgent(hub, member));
+      return bridge.status();
+    },
+  };
 }

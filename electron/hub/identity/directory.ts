@@ -6,6 +6,8 @@ interface Listing {
   owners: Map<string, Owner>;
   machines: Map<string, Machine>;
   parties: Map<number, Party>;
+  /** By bridge, and what its folder calls them. */
+  bridged: Map<string, Party>;
   machine: Machine;
   human: Party;
   bot: Party;
@@ -47,6 +49,10 @@ export class Directory {
     const party = this.find(id);
     if (!party) throw new Error(`The directory has no party ${id}.`);
     return party;
+  }
+
+  findBridged(bridgeId: string, knownAs: string): Party | undefined {
+    return this.#listing.bridged.get(`${bridgeId} ${knownAs}`);
   }
 
   findMachine(id: string): Machine | undefined {
@@ -117,6 +123,7 @@ async function readListing(db: Database): Promise<Listing> {
       registeredAt: row.registered_at,
       retired: row.retired_at !== null,
       bridgeId: row.bridge_id,
+      knownAs: row.known_as,
       machine,
     });
   }
@@ -124,5 +131,8 @@ async function readListing(db: Database): Promise<Listing> {
   const human = local.find((party) => party.kind === 'human');
   const bot = local.find((party) => party.kind === 'bot');
   if (!human || !bot) throw new Error('The database names no owner for this machine.');
-  return { owners, machines, parties, machine: human.machine, human, bot };
+  const bridged = new Map(
+    local.filter((party) => party.bridgeId).map((party) => [`${party.bridgeId} ${party.knownAs}`, party]),
+  );
+  return { owners, machines, parties, bridged, machine: human.machine, human, bot };
 }

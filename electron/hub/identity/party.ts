@@ -27,6 +27,8 @@ export interface Party {
   registeredAt: number;
   retired: boolean;
   bridgeId: string | null;
+  /** Its number or name in that bridge's folder. */
+  knownAs: string | null;
   machine: Machine;
 }
 

@@ -130,14 +130,14 @@ function machineName(): string {
 }
 
 /** Random, so that machines can join a team without renumbering. */
-function freshId(taken: (id: number) => boolean): number {
+export function freshId(taken: (id: number) => boolean): number {
   for (;;) {
     const id = randomInt(100_000, 1_000_000);
     if (!taken(id)) return id;
   }
 }
 
-function partyRow(
+export function partyRow(
   id: number,
   kind: PartyKind,
   machineId: string,

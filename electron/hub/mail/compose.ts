@@ -23,7 +23,7 @@ export interface Draft {
   key?: string | undefined;
   /** Passes this message on, in place of a subject and content of its own. */
   forward?: string | undefined;
-  kind?: 'question' | undefined;
+  kind?: 'question' | 'notice' | undefined;
   /** Marks `replyTo` handled in the same commit. */
   done?: boolean | undefined;
 }

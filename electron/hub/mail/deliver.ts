@@ -88,7 +88,8 @@ export function bellFor(
 ): number | null {
   if (!ring || recipient.kind !== 'agent' || !recipient.machine.local) return null;
   const { coordinatorId } = hub.directory.machine;
-  const direct = sender.kind !== 'agent' || sender.id === coordinatorId;
+  // A bridged agent gets its mail as a file at once, which leaves the coordinator nothing to decide.
+  const direct = sender.kind !== 'agent' || sender.id === coordinatorId || recipient.bridgeId !== null;
   return direct ? recipient.id : (coordinatorId ?? recipient.id);
 }
 

@@ -15,6 +15,8 @@ export interface Unread {
   count: number;
   /** When the oldest of them arrived. */
   since: number;
+  /** The same among those that were meant to wake someone. */
+  ringingSince: number | null;
 }
 
 export async function listInbox(
@@ -102,13 +104,14 @@ export async function countUnread(hub: Hub, party?: Party): Promise<Map<number, 
       'recipient_id',
       eb.fn.countAll<number>().as('count'),
       eb.fn.min<number>('arrived_at').as('since'),
+      eb.fn.min<number | null>('arrived_at').filterWhere('bell_id', 'is not', null).as('ringingSince'),
     ])
     .where('handled_at', 'is', null)
     .where('withheld', '=', 0)
     .$if(party !== undefined, (query) => query.where('recipient_id', '=', party?.id ?? 0))
     .groupBy('recipient_id')
     .execute();
-  return new Map(rows.map(({ recipient_id, count, since }) => [recipient_id, { count, since }]));
+  return new Map(rows.map(({ recipient_id, ...unread }) => [recipient_id, unread]));
 }
 
 /** Showing mail to its recipient makes it `seen`, which leaves it unread. */

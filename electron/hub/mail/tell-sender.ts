@@ -17,7 +17,8 @@ export async function tellSender(
     {
       ...word,
       id: newMessageId(),
-      sender: bot,
+      // The team knows no machine's bot, so word to another machine goes in the name of the addressee.
+      sender: recipient.machine.local ? bot : hub.directory.get(about.recipient_id),
       recipient,
       originOwnerId: machine.owner.id,
       channel: 'hub',

@@ -1,0 +1,107 @@
+import type { BridgeStatus } from '#shared/contracts/bridges.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
+import type { Party } from '../../hub/identity/party.ts';
+import type { Send } from '../../hub/mail/send.ts';
+import { BadFile } from './folder.ts';
+import type { Memos } from './memos.ts';
+import { onceKey, sentUnder } from './send-once.ts';
+
+export interface Complaint {
+  cause: string;
+  since: number;
+  told: boolean;
+}
+
+interface Finding {
+  fault: BadFile;
+  /** Whom to tell. */
+  sender?: Party | undefined;
+  /** When the file last changed, in Unix ms. */
+  modified?: number | undefined;
+}
+
+/** More would tell the human nothing new. The rest show as these are mended. */
+const mostListed = 200;
+
+/** The files that a bridge cannot use. Each pass notes them afresh, so a mended one drops out by itself. */
+export class BadFiles {
+  readonly #bridgeId: string;
+  readonly #complaints: Memos<Complaint>;
+  #found = new Map<string, Finding>();
+  #doubted = new Map<string, { modified: number | undefined; since: number }>();
+
+  constructor(bridgeId: string, complaints: Memos<Complaint>) {
+    this.#bridgeId = bridgeId;
+    this.#complaints = complaints;
+  }
+
+  note(path: string, finding: Finding): void {
+    this.#found.set(path, finding);
+  }
+
+  /** Does some work on a path. If the path is at fault, notes that and gives undefined. */
+  attempt<T>(path: string, work: () => T, modified?: number): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof BadFile)) throw error;
+      this.note(path, { fault: error, modified });
+      return undefined;
+    }
+  }
+
+  /** Whether a path is known to be bad, and its sender has been told if there is one to tell. */
+  isReported(path: string): boolean {
+    return this.#complaints.get(path)?.told ?? false;
+  }
+
+  list(): BridgeStatus['bad_files'] {
+    return this.#complaints
+      .entries()
+      .map(([path, { cause, since }]) => ({ path, cause, since: new Date(since).toISOString() }));
+  }
+
+  /** Ends a pass: lists what has stayed bad for long enough, and tells each sender once. */
+  async report(hub: Hub, send: Send): Promise<void> {
+    const [found, doubted] = [this.#found, this.#doubted];
+    [this.#found, this.#doubted] = [new Map(), new Map()];
+    for (const [path] of this.#complaints.entries())
+      if (!found.has(path)) this.#complaints.set(path, undefined);
+
+    for (const [path, { fault, sender, modified }] of found) {
+      const earlier = this.#complaints.get(path);
+      if (!earlier && this.#complaints.entries().length >= mostListed) continue;
+      const doubt = doubted.get(path);
+      const since = doubt && doubt.modified === modified ? doubt.since : Date.now();
+      this.#doubted.set(path, { modified, since });
+      if (!earlier && Date.now() - Math.min(since, modified ?? since) < fault.patience) continue;
+      const cause = `It ${fault.message}.`;
+      if (earlier?.cause === cause && earlier.told) continue;
+      const told = !sender || sender.retired || (await this.#tell(hub, send, sender, path, cause));
+      this.#complaints.set(path, { cause, since: earlier?.since ?? Date.now(), told });
+    }
+  }
+
+  async #tell(hub: Hub, send: Send, sender: Party, path: string, cause: string): Promise<boolean> {
+    const key = onceKey(this.#bridgeId, 'bad', path, cause);
+    if (await sentUnder(hub, key)) return true;
+    const content = `Sconsole could not take in the file ${JSON.stringify(path)}, and left it in place. ${cause}`;
+    const subject = 'A file was refused';
+    try {
+      await send({
+        sender: hub.directory.bot,
+        to: sender.id,
+        kind: 'notice',
+        channel: 'hub',
+        subject,
+        content,
+        key,
+      });
+      return true;
+    } catch (error) {
+      if (error instanceof SconsoleError) return error.code !== 'rate_limited';
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,130 @@
+import type Sqlite from 'better-sqlite3';
+import type { Logger } from 'pino';
+import type { BridgeStatus } from '#shared/contracts/bridges.ts';
+import { messageOf, SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
+import type { Send } from '../../hub/mail/send.ts';
+import { saveBridge, type BridgeRecord } from '../database.ts';
+import { BadFiles } from './bad-files.ts';
+import { BadFile, Folder } from './folder.ts';
+import { markerPath, pauseCause, writeMarker } from './marker.ts';
+import { Memos } from './memos.ts';
+import { Passes } from './passes.ts';
+
+export interface Surroundings {
+  hub: Hub;
+  send: Send;
+  logger: Logger;
+  /** A bridge, a bad file or a bridged agent's presence changed. */
+  changed(): void;
+}
+
+/** What every kind of bridge does: it owns a marked folder, passes over it, pauses, and reports bad files. */
+export abstract class FolderBridge {
+  readonly id: string;
+  readonly folder: Folder;
+  readonly passes = new Passes(() => this.#guardedPass());
+  protected readonly badFiles: BadFiles;
+  readonly #surroundings: Surroundings;
+  readonly #database: Sqlite.Database;
+  #record: BridgeRecord;
+  #pause: { cause: string; since: number } | undefined;
+  #announced = '';
+
+  constructor(surroundings: Surroundings, database: Sqlite.Database, record: BridgeRecord) {
+    this.id = record.id;
+    this.folder = new Folder(record.folder);
+    this.badFiles = new BadFiles(record.id, new Memos(database, record.id, 'bad files'));
+    this.#surroundings = surroundings;
+    this.#database = database;
+    this.#record = record;
+  }
+
+  protected abstract agents(): BridgeStatus['agents'];
+  /** Readies the folder, before it is marked. */
+  protected abstract prepare(wasMarked: boolean): Promise<void>;
+  /** Brings folder and hub into step, and gives the folders to watch. */
+  protected abstract pass(history: boolean): Promise<string[]>;
+  /** Takes back what the bridge put into the hub and, if it is there, the folder. */
+  protected abstract withdraw(mounted: boolean): Promise<void>;
+
+  get paused(): boolean {
+    return this.#pause !== undefined;
+  }
+
+  status(): BridgeStatus {
+    const { id, kind, folder } = this.#record;
+    const paused = this.#pause?.cause ?? null;
+    return { id, kind, folder, paused, bad_files: this.badFiles.list(), agents: this.agents() };
+  }
+
+  /** In Unix ms, if the human is needed. */
+  troubleSince(): number | undefined {
+    const times = this.badFiles.list().map(({ since }) => Date.parse(since));
+    return this.#pause?.since ?? (times.length > 0 ? Math.min(...times) : undefined);
+  }
+
+  setUp(): Promise<void> {
+    return this.change(async () => {
+      const wasMarked = !pauseCause(this.folder, this.id);
+      this.#save({});
+      await this.prepare(wasMarked);
+      writeMarker(this.folder, this.id, this.#surroundings.hub.directory.human.id);
+      this.#save({ removed: 0, ...(!wasMarked && { adopted: 0 }) });
+    });
+  }
+
+  async remove(): Promise<void> {
+    await this.passes.stop();
+    const mounted = !pauseCause(this.folder, this.id);
+    await this.withdraw(mounted);
+    this.#save({ removed: 1 });
+    if (!mounted) return;
+    this.badFiles.attempt(markerPath, () => this.folder.remove(markerPath));
+    this.folder.removeStaging();
+  }
+
+  /** Makes an owner's change between two passes, and returns once it has taken effect. */
+  async change(work: () => Promise<unknown>): Promise<void> {
+    try {
+      await this.passes.between(work);
+    } catch (error) {
+      if (!(error instanceof BadFile)) throw error;
+      throw new SconsoleError('invalid_request', `${this.folder.root} ${error.message}.`, { remedy: '' });
+    }
+    await this.passes.now();
+  }
+
+  protected checkMounted(): void {
+    const cause = pauseCause(this.folder, this.id);
+    if (cause) throw new SconsoleError('unavailable', cause, { remedy: '' });
+  }
+
+  async #guardedPass(): Promise<void> {
+    const { hub, send, logger } = this.#surroundings;
+    let cause: string | undefined;
+    try {
+      cause = pauseCause(this.folder, this.id);
+      this.passes.watch(this.folder.root, cause ? [] : await this.pass(!this.#record.adopted));
+      if (this.passes.stopped) return;
+      if (!cause) await this.badFiles.report(hub, send);
+      if (!cause && !this.#record.adopted) this.#save({ adopted: 1 });
+    } catch (error) {
+      cause = `The bridge failed, and keeps trying: ${messageOf(error)}`;
+      if (cause !== this.#pause?.cause) logger.error({ err: error, bridge: this.id }, 'A bridge failed.');
+    }
+    this.#pause = cause === undefined ? undefined : { cause, since: this.#pause?.since ?? Date.now() };
+    this.#announce();
+  }
+
+  #announce(): void {
+    const status = JSON.stringify(this.status());
+    if (status !== this.#announced) this.#surroundings.changed();
+    this.#announced = status;
+  }
+
+  #save(change: Partial<BridgeRecord>): void {
+    this.#record = { ...this.#record, ...change };
+    saveBridge(this.#database, this.#record);
+  }
+}

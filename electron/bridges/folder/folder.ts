@@ -1,0 +1,157 @@
+import { hash } from 'node:crypto';
+import * as fs from 'node:fs';
+import { join, posix } from 'node:path';
+import { codeOf } from '#shared/errors.ts';
+
+/** A fault of one file or folder. Its message completes "PATH …", and never quotes what the file holds. */
+export class BadFile extends Error {
+  /** In ms: how long the file must have stood still before this is believed. */
+  readonly patience: number;
+
+  constructor(cause: string, patience = 0) {
+    super(cause);
+    this.patience = patience;
+  }
+}
+
+/** Far above any real inbox, and still listed in a few ms. */
+const mostEntries = 20_000;
+const staging = '.sconsole-staging';
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, O_DIRECTORY } = fs.constants;
+/** Where a folder can be named by its descriptor, swapping it for a link after the check achieves nothing. */
+const pinsFolders = process.platform === 'linux' && fs.existsSync('/proc/self/fd');
+
+/**
+ * A folder that others write too. Paths are relative, with `/`. No link is followed, nothing but a regular
+ * file of bounded size is read, and what is absent is undefined. Any other fault is a `BadFile`.
+ */
+export class Folder {
+  readonly root: string;
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  /** Leaves out hidden names, which are editors' and writers' temporary files. */
+  list(path: string): string[] {
+    const names: string[] = [];
+    this.#inside(path, false, (place) => {
+      const directory = fs.opendirSync(place);
+      try {
+        for (let entry = directory.readSync(); entry; entry = directory.readSync()) {
+          if (names.push(entry.name) > mostEntries)
+            throw new BadFile(`holds more than ${mostEntries} files; move some away`);
+        }
+      } finally {
+        directory.closeSync();
+      }
+    });
+    return names.filter((name) => !name.startsWith('.')).sort();
+  }
+
+  stat(path: string): fs.Stats | undefined {
+    return this.#at(path, false, (file) => fs.lstatSync(file));
+  }
+
+  read(path: string, mostBytes: number): Buffer | undefined {
+    return this.#at(path, false, (file) => {
+      checkReadable(fs.lstatSync(file), mostBytes);
+      const descriptor = fs.openSync(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+      try {
+        const bytes = Buffer.alloc(checkReadable(fs.fstatSync(descriptor), mostBytes));
+        return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, 0));
+      } finally {
+        fs.closeSync(descriptor);
+      }
+    });
+  }
+
+  remove(path: string): void {
+    this.#at(path, false, (file) => fs.unlinkSync(file));
+  }
+
+  /** Open to every user id, since a container's is rarely the host's. */
+  makeFolder(path: string): void {
+    this.#inside(path, true, () => undefined);
+  }
+
+  write(path: string, text: string, mode?: number): void {
+    this.stage(path, text, mode);
+    this.publish(path);
+  }
+
+  /** Writes the file out of sight. */
+  stage(path: string, text: string, mode = 0o644): void {
+    this.#at(stagedPath(path), true, (file) => {
+      fs.rmSync(file, { force: true });
+      const descriptor = fs.openSync(file, 'wx');
+      try {
+        fs.fchmodSync(descriptor, mode);
+        fs.writeFileSync(descriptor, text);
+        fs.fsyncSync(descriptor);
+      } finally {
+        fs.closeSync(descriptor);
+      }
+    });
+  }
+
+  /** Moves a staged file into place. Doing so twice does nothing, which makes it safe to repeat after a crash. */
+  publish(path: string): void {
+    if (!this.stat(stagedPath(path))) return;
+    this.#at(stagedPath(path), false, (from) => this.#at(path, true, (to) => fs.renameSync(from, to)));
+  }
+
+  removeStaging(): void {
+    fs.rmSync(join(this.root, staging), { recursive: true, force: true });
+  }
+
+  #at<T>(path: string, create: boolean, work: (file: string) => T): T | undefined {
+    return this.#inside(posix.dirname(path), create, (place) => work(join(place, posix.basename(path))));
+  }
+
+  #inside<T>(path: string, create: boolean, work: (place: string) => T): T | undefined {
+    const descriptors: number[] = [];
+    try {
+      let place = this.root;
+      for (const name of path.split('/').filter((part) => part !== '.')) {
+        place = join(place, name);
+        if (create && !fs.lstatSync(place, { throwIfNoEntry: false }))
+          fs.mkdirSync(place, { recursive: false });
+        const stats = fs.lstatSync(place);
+        if (!stats.isDirectory())
+          throw new BadFile(`cannot be used: "${name}" is a link or a file, not a folder`);
+        if (pinsFolders) {
+          descriptors.push(fs.openSync(place, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
+          place = `/proc/self/fd/${descriptors.at(-1)}`;
+        }
+        const closed = (stats.mode & 0o777) !== 0o777 && stats.uid === process.getuid?.();
+        if (create && closed && name !== staging) fs.chmodSync(place, 0o777);
+      }
+      return work(place);
+    } catch (error) {
+      if (codeOf(error) === 'ENOENT' && !create) return undefined;
+      throw explain(error);
+    } finally {
+      for (const descriptor of descriptors) fs.closeSync(descriptor);
+    }
+  }
+}
+
+function stagedPath(path: string): string {
+  return `${staging}/${hash('sha256', path)}`;
+}
+
+function checkReadable(stats: fs.Stats, mostBytes: number): number {
+  if (!stats.isFile()) throw new BadFile('is not a regular file; links, pipes and folders are not read');
+  if (stats.size > mostBytes) throw new BadFile(`is larger than ${mostBytes} bytes`);
+  return stats.size;
+}
+
+function explain(error: unknown): unknown {
+  const code = codeOf(error);
+  if (code === undefined) return error;
+  if (code === 'EACCES' || code === 'EPERM')
+    return new BadFile("is closed to the host's user; open it and its folder with `chmod a+rwX`");
+  if (code === 'ENOSPC' || code === 'EDQUOT') return new BadFile('cannot be written: the disk is full');
+  return new BadFile(`cannot be used (${code})`, 2000);
+}

@@ -1,0 +1,17 @@
+import { hash } from 'node:crypto';
+import type { Hub } from '../../hub/hub.ts';
+
+/** The hub's idempotency key for something that a bridge does once, such as importing a path. */
+export function onceKey(bridgeId: string, ...what: string[]): string {
+  return `${bridgeId}:${hash('sha256', JSON.stringify(what), 'base64url')}`;
+}
+
+/** The message that was sent under a key, perhaps just before a crash. */
+export async function sentUnder({ store }: Hub, key: string): Promise<string | undefined> {
+  const row = await store.db
+    .selectFrom('messages')
+    .select('id')
+    .where('idempotency_key', '=', key)
+    .executeTakeFirst();
+  return row?.id;
+}

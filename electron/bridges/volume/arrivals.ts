@@ -1,0 +1,142 @@
+import { hash } from 'node:crypto';
+import { posix } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { BadFile } from '../folder/folder.ts';
+import type { Arrival } from '../folder/ledger.ts';
+import { claimedSender, numberOf, parseMessage, type MessageFile } from './formats.ts';
+import { inboxOf, mailboxPath, movedTo, trays, type Tray } from './layout.ts';
+import type { Import, Volume } from './volume.ts';
+
+export interface Mailboxes {
+  /** The folders worth watching. */
+  folders: string[];
+  /** Where each message lies now, by the path that it has or had in its inbox. */
+  files: Map<string, Tray>;
+}
+
+/** Files that are read between two turns of the event loop, and that share a commit. */
+const batchSize = 50;
+/** Bounds the copies that a flood leaves in the data folder. Further files wait in the volume. */
+const mostWaiting = 10_000;
+const mostMailboxes = 5000;
+
+export function listMailboxes({ folder, badFiles, members }: Volume): Mailboxes {
+  const found: Mailboxes = { folders: [], files: new Map() };
+  const names = badFiles.attempt('mailbox', () => folder.list('mailbox')) ?? [];
+  if (names.length > mostMailboxes)
+    badFiles.note('mailbox', {
+      fault: new BadFile(`holds more than ${mostMailboxes} mailboxes; remove some`),
+    });
+  for (const name of names.slice(0, mostMailboxes)) {
+    const number = numberOf(name);
+    if (number === undefined || String(number) !== name) continue;
+    const parts = badFiles.attempt(`mailbox/${name}`, () => folder.list(`mailbox/${name}`)) ?? [];
+    // The inbox comes first, so a file that `clean` moves meanwhile is seen in one place or the other.
+    for (const tray of trays.filter((each) => parts.includes(each))) {
+      const path = mailboxPath(number, tray);
+      const files = badFiles.attempt(path, () => folder.list(path));
+      if (files && tray === 'inbox') found.folders.push(path);
+      for (const file of files?.filter((each) => each.endsWith('.json')) ?? [])
+        found.files.set(`${mailboxPath(number, 'inbox')}/${file}`, tray);
+    }
+    const alive = mailboxPath(number, 'alive');
+    const touched = parts.includes('alive') && badFiles.attempt(alive, () => folder.stat(alive));
+    if (touched && members.partyAt(number)) members.sawAlive(number, touched.mtimeMs);
+  }
+  return found;
+}
+
+/** Copies each new message file into the ledger, from where it is imported in its turn. */
+export async function queueArrivals(volume: Volume, { files }: Mailboxes, history: boolean): Promise<void> {
+  const { ledger } = volume;
+  const waiting = ledger.inState('waiting');
+  const open = [...waiting, ...ledger.inState('staged'), ...ledger.inState('present')];
+  const known = new Set(open.map(({ path }) => path));
+  const fresh = [...files].filter(([path]) => !known.has(path));
+  const pass = Date.now();
+  let room = history ? Infinity : mostWaiting - waiting.length;
+  while (fresh.length > 0 && room > 0 && !volume.stopping()) {
+    const arrivals: Arrival<Import>[] = [];
+    for (const [path, tray] of fresh.splice(0, batchSize)) {
+      const arrival = await examine(volume, path, tray, history);
+      if (arrival) arrivals.push({ ...arrival, turn: `${sortable(pass)} ${arrival.turn}` });
+    }
+    ledger.queue(arrivals);
+    room -= arrivals.length;
+    await breathe();
+  }
+}
+
+async function examine(
+  volume: Volume,
+  path: string,
+  tray: Tray,
+  history: boolean,
+): Promise<Arrival<Import> | undefined> {
+  const { hub, folder, ledger, badFiles, members } = volume;
+  const place = movedTo(path, tray);
+  const limit = hub.settings()['limits.messageBytes'];
+  let [modified, bytes]: [number?, Buffer?] = [];
+  try {
+    // Its reader has cleaned it away and its sender knows, so nobody is left to mend it.
+    if (tray !== 'inbox' && badFiles.isReported(path)) return void folder.remove(place);
+    modified = folder.stat(place)?.mtimeMs;
+    // JSON may spend six bytes on one, and UTF-16 doubles that.
+    bytes = folder.read(place, 12 * limit + 2 ** 16);
+    if (!bytes || modified === undefined) return undefined;
+    const message = parseMessage(bytes, inboxOf(path));
+    const digest = hash('sha256', message.content);
+    const earlier = ledger.at(path);
+    if (earlier && (earlier.digest ?? digest) !== digest)
+      throw new BadFile('has the name of an earlier, different message; give it a new id');
+    if (earlier) return void ledger.mark(path, 'present');
+
+    await admitSender(volume, message, modified);
+    await checkRecipient(volume, inboxOf(path), history);
+    if (Buffer.byteLength(message.content) > limit)
+      throw new BadFile(`holds more than ${limit} bytes of content, the \`limits.messageBytes\` setting`);
+    const writtenAt = message.writtenAt ?? Math.floor(modified);
+    return {
+      path,
+      name: message.id ?? posix.basename(path, '.json'),
+      digest,
+      sender: String(message.from),
+      turn: `${sortable(writtenAt)} ${sortable(modified * 1000)} ${path}`,
+      letter: { ...message, writtenAt, history },
+    };
+  } catch (error) {
+    if (!(error instanceof BadFile)) throw error;
+    const number = bytes && claimedSender(bytes);
+    const claimed = number === undefined ? undefined : members.partyAt(number);
+    const sender = claimed && members.speaksFor(claimed) ? claimed : undefined;
+    badFiles.note(path, { fault: error, modified, sender });
+    return undefined;
+  }
+}
+
+/** A sender needs no registry file: it removes that when it stops, and its mail stays behind. */
+async function admitSender({ members }: Volume, { from }: MessageFile, modified: number): Promise<void> {
+  const sender = members.partyAt(from);
+  if (sender && !sender.retired && !members.speaksFor(sender)) {
+    const remedy =
+      sender.kind === 'agent' && sender.machine.local ? '; `sconsole bridge link` allows that' : '';
+    throw new BadFile(`claims to be from ${sender.address}, for whom this folder may not speak${remedy}`);
+  }
+  if (sender?.retired && !members.isOwn(sender) && sender.machine.local)
+    throw new BadFile(`claims to be from ${sender.address}, which has been removed`);
+  if (!sender || sender.retired) await members.admit(from);
+  members.sawAlive(from, modified);
+}
+
+async function checkRecipient({ members }: Volume, number: number, history: boolean): Promise<void> {
+  const recipient = members.partyAt(number);
+  if (history && (!recipient || members.isOwn(recipient))) return void (await members.admit(number));
+  // Its registry file may be a moment behind.
+  if (!recipient) throw new BadFile(`is for ${number}, and there is no such agent`, 2000);
+  if (recipient.retired) throw new BadFile(`is for ${recipient.address}, which has been removed`);
+  if (recipient.kind === 'bot') throw new BadFile('answers a notice from Sconsole, which takes no reply');
+}
+
+function sortable(count: number): string {
+  return String(Math.max(0, Math.round(count))).padStart(17, '0');
+}

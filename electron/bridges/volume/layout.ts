@@ -1,0 +1,27 @@
+export const tokenPath = '.sconsole-upload-token';
+
+/**
+ * Beside each `inbox`, our scripts keep an empty file in `shown` for each message that they printed, and
+ * `clean` moves messages to `cleared` or `cleared-unread`, from where the bridge removes them.
+ */
+export const trays = ['inbox', 'cleared', 'cleared-unread'] as const;
+export type Tray = (typeof trays)[number];
+
+export function registryPath(number: number): string {
+  return `registry/${number}.json`;
+}
+
+/** Our scripts touch `alive` each time they run. */
+export function mailboxPath(number: number, part: Tray | 'shown' | 'alive'): string {
+  return `mailbox/${number}/${part}`;
+}
+
+/** Whose inbox a message's path is in. */
+export function inboxOf(path: string): number {
+  return Number(path.split('/')[1]);
+}
+
+/** The same message's path in another part of its mailbox. */
+export function movedTo(path: string, part: Tray | 'shown'): string {
+  return `${mailboxPath(inboxOf(path), part)}/${path.split('/')[3]}`;
+}

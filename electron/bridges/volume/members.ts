@@ -1,0 +1,110 @@
+import type Sqlite from 'better-sqlite3';
+import type { Presence } from '#shared/contracts/agents.ts';
+import type { Hub } from '../../hub/hub.ts';
+import { admitAgent } from '../../hub/identity/bridged-agents.ts';
+import type { Party } from '../../hub/identity/party.ts';
+import { freshId } from '../../hub/identity/registry.ts';
+import { BadFile } from '../folder/folder.ts';
+import { Memos } from '../folder/memos.ts';
+import type { Registration } from './formats.ts';
+
+/** In ms. Longer than most turns of work, in which an agent has no reason to run a script. */
+const staleAfter = 3_600_000;
+/** In ms. Spares a write to disk for each sign of life. */
+const lifeResolution = 60_000;
+/** Agents are held in memory and told to the whole team, so a runaway writer must not add them without end. */
+const mostAgents = 500;
+
+/** Who is who in a volume: its own agents, and the numbers by which it knows everyone else. */
+export class Members {
+  /** By number: when each registry file that is there now was last changed. */
+  readonly registered: Memos<number>;
+  /** By party: the console's agents for which the owner lets the folder speak. */
+  readonly linked: Memos<true>;
+  /** By party: its number here, where one of the volume's own agents has its usual one. */
+  readonly #aliases: Memos<number>;
+  readonly #aliveAt: Memos<number>;
+  readonly #hub: Hub;
+  readonly #bridgeId: string;
+
+  constructor(hub: Hub, database: Sqlite.Database, bridgeId: string) {
+    this.#hub = hub;
+    this.#bridgeId = bridgeId;
+    this.registered = new Memos(database, bridgeId, 'registered');
+    this.linked = new Memos(database, bridgeId, 'linked');
+    this.#aliases = new Memos(database, bridgeId, 'aliases');
+    this.#aliveAt = new Memos(database, bridgeId, 'alive');
+  }
+
+  /** The volume's own agent of that number, even a retired one. */
+  own(number: number): Party | undefined {
+    return this.#hub.directory.findBridged(this.#bridgeId, String(number));
+  }
+
+  isOwn(party: Party): boolean {
+    return party.bridgeId === this.#bridgeId;
+  }
+
+  speaksFor(party: Party): boolean {
+    return this.isOwn(party) || this.linked.get(party.id) === true;
+  }
+
+  /** Those whose mail is written to the volume. */
+  readers(): Party[] {
+    return this.#hub.directory.agents().filter((agent) => this.speaksFor(agent));
+  }
+
+  partyAt(number: number): Party | undefined {
+    const own = this.own(number);
+    if (own) return own;
+    const aliased = this.#aliases.entries().find(([, alias]) => alias === number);
+    const party = this.#hub.directory.find(aliased ? Number(aliased[0]) : number);
+    return party && !this.isOwn(party) ? party : undefined;
+  }
+
+  numberOf(party: Party): number {
+    if (this.isOwn(party)) return Number(party.knownAs);
+    const number = this.#aliases.get(party.id) ?? party.id;
+    if (this.partyAt(number)?.id === party.id) return number;
+    const alias = freshId((id) => this.partyAt(id) !== undefined);
+    this.#aliases.set(party.id, alias);
+    return alias;
+  }
+
+  /** Makes a number an agent of the console, or brings its agent back. */
+  async admit(number: number, registration?: Registration): Promise<Party> {
+    const known = this.own(number);
+    if (known && !known.retired && !registration) return known;
+    if ((!known || known.retired) && this.readers().length >= mostAgents)
+      throw new BadFile(`would give the volume more than ${mostAgents} agents; forget some that are gone`);
+    return admitAgent(this.#hub, {
+      bridgeId: this.#bridgeId,
+      knownAs: String(number),
+      wantedId: number,
+      name: `agent-${number}`,
+      model: registration?.model,
+      registeredAt: registration?.registeredAt,
+    });
+  }
+
+  sawAlive(number: number, at: number): void {
+    // A container's clock may run ahead.
+    const time = Math.min(at, Date.now());
+    if (time > (this.#aliveAt.get(number) ?? 0) + lifeResolution) this.#aliveAt.set(number, time);
+  }
+
+  presenceOf(agent: Party): Presence {
+    const number = this.numberOf(agent);
+    if (this.registered.get(number) === undefined) return 'offline';
+    return this.showsLife(agent) ? 'external' : 'stale';
+  }
+
+  showsLife(agent: Party): boolean {
+    return Date.now() - (this.#aliveAt.get(this.numberOf(agent)) ?? 0) < staleAfter;
+  }
+
+  /** Its registry file is gone, which is how an agent says that it has stopped. */
+  sawStop(number: number): void {
+    this.registered.set(number, undefined);
+  }
+}

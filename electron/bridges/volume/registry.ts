@@ -1,0 +1,102 @@
+import type { Party } from '../../hub/identity/party.ts';
+import { BadFile } from '../folder/folder.ts';
+import { fileText, fileTime, numberOf, parseRegistration, type Registration } from './formats.ts';
+import { mailboxPath, registryPath } from './layout.ts';
+import type { Volume } from './volume.ts';
+
+const mostBytes = 64 * 2 ** 10;
+
+interface RegistryFile {
+  /** Absent while the file cannot be read. */
+  registration?: Registration;
+  /** The text of a file that a bridge wrote. */
+  listing?: string;
+}
+
+/** Makes agents of the volume's registry files, and registry files of everyone else. */
+export async function syncRegistry(volume: Volume): Promise<void> {
+  const files = await readRegistry(volume);
+  if (!files) return;
+  const { hub, members } = volume;
+  for (const [number] of members.registered.entries())
+    if (!files.has(Number(number))) members.sawStop(Number(number));
+  const others = hub.directory.agents().filter((agent) => !members.isOwn(agent));
+  writeListings(volume, files, others);
+}
+
+export async function removeListings(volume: Volume): Promise<void> {
+  writeListings(volume, (await readRegistry(volume)) ?? new Map(), []);
+}
+
+async function readRegistry(volume: Volume): Promise<Map<number, RegistryFile> | undefined> {
+  const { folder, badFiles } = volume;
+  const names = badFiles.attempt('registry', () => folder.list('registry'));
+  if (!names) return undefined;
+  const files = new Map<number, RegistryFile>();
+  for (const name of names.filter((each) => each.endsWith('.json'))) {
+    const path = `registry/${name}`;
+    const number = numberOf(name.slice(0, -'.json'.length));
+    let modified: number | undefined;
+    try {
+      if (number === undefined || path !== registryPath(number))
+        throw new BadFile('is not named after an instance id, as 36.json is');
+      files.set(number, {});
+      modified = folder.stat(path)?.mtimeMs;
+      const bytes = folder.read(path, mostBytes);
+      if (!bytes || modified === undefined) continue;
+      const registration = parseRegistration(bytes, number);
+      files.set(number, { registration, ...(registration.ours && { listing: bytes.toString() }) });
+      if (!registration.ours) await register(volume, number, registration, modified);
+    } catch (error) {
+      if (!(error instanceof BadFile)) throw error;
+      const sender = number === undefined ? undefined : volume.members.own(number);
+      badFiles.note(path, { fault: error, modified, sender });
+    }
+  }
+  return files;
+}
+
+async function register(
+  { members }: Volume,
+  number: number,
+  registration: Registration,
+  modified: number,
+): Promise<void> {
+  // An agent that the owner removed stays away until it registers afresh.
+  if (members.registered.get(number) === modified) return;
+  const holder = members.partyAt(number);
+  const linked = holder && !holder.retired && members.linked.get(holder.id);
+  if (!linked) await members.admit(number, registration);
+  members.sawAlive(number, modified);
+  members.registered.set(number, modified);
+}
+
+function writeListings(volume: Volume, files: Map<number, RegistryFile>, agents: Party[]): void {
+  const { folder, badFiles, members } = volume;
+  const wanted = new Map(agents.map((agent) => [members.numberOf(agent), agent]));
+  for (const [number, { listing }] of files) {
+    const path = registryPath(number);
+    if (listing !== undefined && !wanted.has(number)) badFiles.attempt(path, () => folder.remove(path));
+  }
+  for (const [number, agent] of wanted) {
+    const [file, text, path] = [files.get(number), listingOf(agent, number), registryPath(number)];
+    if (file && (file.listing ?? text) === text) continue;
+    badFiles.attempt(path, () => {
+      folder.makeFolder(mailboxPath(number, 'inbox'));
+      // Writable, since a container that has this number will write its own registration in place.
+      folder.write(path, text, 0o666);
+    });
+  }
+}
+
+function listingOf(agent: Party, number: number): string {
+  return fileText({
+    instance_id: number,
+    // Of these fields `discover.py` prints no other that could tell agents apart.
+    model_name: agent.modelName || agent.address,
+    api_port: null,
+    registered_at: fileTime(agent.registeredAt),
+    address: agent.address,
+    sconsole: true,
+  });
+}

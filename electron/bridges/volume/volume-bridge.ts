@@ -1,0 +1,125 @@
+import type Sqlite from 'better-sqlite3';
+import type { BridgeStatus } from '#shared/contracts/bridges.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import type { Party } from '../../hub/identity/party.ts';
+import { retireAgent } from '../../hub/identity/registry.ts';
+import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
+import type { BridgeRecord } from '../database.ts';
+import { FolderBridge, type Surroundings } from '../folder/folder-bridge.ts';
+import { Ledger } from '../folder/ledger.ts';
+import { listMailboxes, queueArrivals } from './arrivals.ts';
+import { settleDepartures } from './departures.ts';
+import { exportMail } from './exports.ts';
+import { importWaiting } from './imports.ts';
+import { mailboxPath, movedTo, registryPath, tokenPath, trays } from './layout.ts';
+import { Members } from './members.ts';
+import { removeListings, syncRegistry } from './registry.ts';
+import type { Volume } from './volume.ts';
+
+/** Bridges the folder that agents in containers share, with its `registry/` and `mailbox/`. */
+export class VolumeBridge extends FolderBridge {
+  readonly members: Members;
+  readonly #volume: Volume;
+
+  constructor(surroundings: Surroundings, database: Sqlite.Database, record: BridgeRecord) {
+    super(surroundings, database, record);
+    const { hub, send } = surroundings;
+    this.members = new Members(hub, database, record.id);
+    this.#volume = {
+      id: record.id,
+      hub,
+      send,
+      folder: this.folder,
+      ledger: new Ledger(database, record.id),
+      badFiles: this.badFiles,
+      members: this.members,
+      stopping: () => this.passes.stopped,
+    };
+  }
+
+  link(agent: Party, linked: boolean): Promise<void> {
+    if (agent.bridgeId !== null)
+      throw new SconsoleError('invalid_request', `${agent.address} came in through a folder.`, {
+        remedy: 'Only an agent of the console can be linked.',
+      });
+    return this.change(async () => this.members.linked.set(agent.id, linked || undefined));
+  }
+
+  ownAgent(ref: number | string): Party {
+    const agent = resolveLocalAgent(this.#volume.hub.directory, ref);
+    if (this.members.isOwn(agent)) return agent;
+    throw new SconsoleError(
+      'unknown_agent',
+      `${agent.address} did not come in through ${this.folder.root}.`,
+      {
+        remedy: 'Run `sconsole bridge list` to see those that did.',
+      },
+    );
+  }
+
+  forget(agent: Party): Promise<void> {
+    const { hub, folder, members } = this.#volume;
+    return this.change(async () => {
+      this.checkMounted();
+      folder.remove(registryPath(members.numberOf(agent)));
+      members.sawStop(members.numberOf(agent));
+      await retireAgent(hub, agent);
+    });
+  }
+
+  protected agents(): BridgeStatus['agents'] {
+    const { members } = this;
+    return members.readers().map((agent) => ({
+      instance_id: agent.id,
+      name: agent.name,
+      known_as: String(members.numberOf(agent)),
+      stale: members.isOwn(agent) && members.presenceOf(agent) === 'stale',
+      linked: !members.isOwn(agent),
+    }));
+  }
+
+  protected async prepare(wasMarked: boolean): Promise<void> {
+    const { hub, folder, ledger, badFiles, members } = this.#volume;
+    // Files that went missing together with the marker were not removed by their readers.
+    for (const { path } of wasMarked ? [] : [...ledger.inState('staged'), ...ledger.inState('present')]) {
+      if (!trays.some((tray) => badFiles.attempt(path, () => folder.stat(movedTo(path, tray)))))
+        ledger.forget(path);
+    }
+    folder.makeFolder('registry');
+    folder.makeFolder(mailboxPath(members.numberOf(hub.directory.human), 'inbox'));
+    const left = badFiles.attempt(tokenPath, () => folder.read(tokenPath, 1024));
+    if (left && hub.tokens.verify(left.toString().trim())?.label === this.#tokenLabel) return;
+    const token = await hub.store.write(async (change) => {
+      await hub.tokens.revoke(change, ({ label }) => label === this.#tokenLabel);
+      return hub.tokens.issue(change, hub.directory.bot.id, this.#tokenLabel, ['upload']);
+    });
+    folder.write(tokenPath, `${token}\n`);
+  }
+
+  protected async pass(history: boolean): Promise<string[]> {
+    const volume = this.#volume;
+    await syncRegistry(volume);
+    const mailboxes = listMailboxes(volume);
+    await queueArrivals(volume, mailboxes, history);
+    await importWaiting(volume);
+    await exportMail(volume);
+    await settleDepartures(volume, mailboxes);
+    return ['registry', 'mailbox', ...mailboxes.folders];
+  }
+
+  protected async withdraw(mounted: boolean): Promise<void> {
+    const { hub, folder, badFiles, members } = this.#volume;
+    if (mounted) {
+      await removeListings(this.#volume);
+      badFiles.attempt(tokenPath, () => folder.remove(tokenPath));
+    }
+    await hub.store.write((change) => hub.tokens.revoke(change, ({ label }) => label === this.#tokenLabel));
+    for (const [id] of members.linked.entries()) members.linked.set(id, undefined);
+    for (const [number] of members.registered.entries()) members.sawStop(Number(number));
+    for (const agent of members.readers()) await retireAgent(hub, agent);
+  }
+
+  get #tokenLabel(): string {
+    return `volume ${this.id}`;
+  }
+}

@@ -1,0 +1,26 @@
+import type { Hub } from '../../hub/hub.ts';
+import type { Send } from '../../hub/mail/send.ts';
+import type { BadFiles } from '../folder/bad-files.ts';
+import type { Folder } from '../folder/folder.ts';
+import type { Ledger } from '../folder/ledger.ts';
+import type { MessageFile } from './formats.ts';
+import type { Members } from './members.ts';
+
+/** A message file that waits to enter the hub. */
+export interface Import extends MessageFile {
+  /** Found at set-up, so it rings nobody. */
+  history: boolean;
+}
+
+/** What the steps of a pass work on. */
+export interface Volume {
+  id: string;
+  hub: Hub;
+  send: Send;
+  folder: Folder;
+  ledger: Ledger<Import>;
+  badFiles: BadFiles;
+  members: Members;
+  /** The host is stopping, so a long step should end. */
+  stopping(): boolean;
+}

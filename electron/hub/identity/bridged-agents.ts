@@ -1,0 +1,80 @@
+import { sql } from 'kysely';
+import type { Hub } from '../hub.ts';
+import type { Change } from '../storage/store.ts';
+import type { Party } from './party.ts';
+import { findOwnAgent, freshId, partyRow } from './registry.ts';
+
+interface Newcomer {
+  bridgeId: string;
+  knownAs: string;
+  /** Its instance id, unless someone has or had that. */
+  wantedId: number;
+  /** Given a suffix if it is taken. */
+  name: string;
+  model: string | undefined;
+  registeredAt: number | undefined;
+}
+
+/** Every column that holds a party's id. */
+const references = [
+  ['parties', 'id'],
+  ['machines', 'coordinator_id'],
+  ['tokens', 'party_id'],
+  ['messages', 'sender_id'],
+  ['deliveries', 'recipient_id'],
+  ['deliveries', 'bell_id'],
+  ['thread_members', 'party_id'],
+] as const;
+
+/** Adds an agent that came in through a bridge. One that was here before gets its mailbox back. */
+export async function admitAgent(hub: Hub, newcomer: Newcomer): Promise<Party> {
+  const { directory } = hub;
+  const { bridgeId, knownAs, wantedId } = newcomer;
+  const id = await hub.store.write(async (change) => {
+    const known = directory.findBridged(bridgeId, knownAs);
+    const taken = (number: number): boolean => number < 1 || directory.find(number) !== undefined;
+    const number = known?.id ?? (taken(wantedId) ? freshId(taken) : wantedId);
+    const details = {
+      name: known && !known.retired ? known.name : freeName(hub, known?.name ?? newcomer.name),
+      model_name: newcomer.model ?? known?.modelName ?? '',
+      registered_at: newcomer.registeredAt ?? known?.registeredAt ?? Date.now(),
+      retired_at: null,
+    };
+    const row = partyRow(number, 'agent', directory.machine.id, {});
+    await change.db
+      .insertInto('parties')
+      .values({ ...row, ...details, bridge_id: bridgeId, known_as: knownAs })
+      .onConflict((conflict) => conflict.column('id').doUpdateSet(details))
+      .execute();
+    await directory.refresh(change);
+    return number;
+  });
+  return directory.get(id);
+}
+
+/**
+ * Moves a bridged agent, with its mail, to a random id, since its own small one may be a teammate's too.
+ * Its folder goes on knowing it as before. The caller refreshes the directory.
+ */
+export async function vacateId({ directory }: Hub, change: Change, agent: Party): Promise<void> {
+  const id = freshId((number) => directory.find(number) !== undefined);
+  await sql`pragma defer_foreign_keys = on`.execute(change.db);
+  for (const [table, column] of references) {
+    await sql`update ${sql.table(table)} set ${sql.ref(column)} = ${id} where ${sql.ref(column)} = ${agent.id}`.execute(
+      change.db,
+    );
+  }
+}
+
+export async function renumberAgent(hub: Hub, agent: Party): Promise<void> {
+  await hub.store.write(async (change) => {
+    await vacateId(hub, change, agent);
+    await hub.directory.refresh(change);
+  });
+}
+
+function freeName(hub: Hub, wanted: string): string {
+  let name = wanted;
+  for (let suffix = 2; findOwnAgent(hub, name); suffix++) name = `${wanted}-${suffix}`;
+  return name;
+}
