@@ -13,4 +13,5 @@ export const preAllowedTools: readonly string[] = [
   'search',
   'dispatch',
   'ask',
+  'files',
 ];

@@ -1,4 +1,4 @@
-import { request } from 'node:http';
+import { request, type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { encodeRequest, type ApiRequest, type Call } from '#shared/api-request.ts';
 import { codeOf, type ErrorBody } from '#shared/errors.ts';
 import { readHostRecord } from './data-folder.ts';
@@ -43,26 +43,42 @@ export async function findRunningHost(home: string): Promise<Connection | undefi
   }
 }
 
-function exchange({ url, token }: Connection, { method, path, body }: ApiRequest): Promise<unknown> {
+function exchange(connection: Connection, route: ApiRequest): Promise<unknown> {
   return new Promise((resolve, reject) => {
-    const headers = { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) };
-    const outgoing = request(url.replace(/\/+$/, '') + path, { method, headers, timeout: answerTimeout });
-    outgoing.on('timeout', () => {
-      outgoing.destroy(Object.assign(new Error(`${url} did not answer.`), { code: 'ETIMEDOUT' }));
+    openRequest(connection, route, route.body ? { 'content-type': 'application/json' } : {})
+      .on('error', reject)
+      .on('response', (response) => resolve(readAnswer(response, connection.url)))
+      .end(route.body);
+  });
+}
+
+export function openRequest(
+  { url, token }: Connection,
+  { method, path }: ApiRequest,
+  headers: OutgoingHttpHeaders,
+): ClientRequest {
+  const outgoing = request(url.replace(/\/+$/, '') + path, {
+    method,
+    headers: { authorization: `Bearer ${token}`, ...headers },
+    timeout: answerTimeout,
+  });
+  return outgoing.on('timeout', () => {
+    outgoing.destroy(Object.assign(new Error(`${url} did not answer.`), { code: 'ETIMEDOUT' }));
+  });
+}
+
+/** Resolves to the JSON of an answer, and rejects with a refusal. */
+export function readAnswer(response: IncomingMessage, url: string): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    response.on('data', (chunk: Buffer) => chunks.push(chunk));
+    response.on('error', reject);
+    response.on('end', () => {
+      const status = response.statusCode ?? 0;
+      const answer = parseJson(Buffer.concat(chunks).toString());
+      if (status < 300 && answer !== undefined) resolve(answer);
+      else reject(new HostRefusal(status, isErrorBody(answer) ? answer : notAHost(url, status)));
     });
-    outgoing.on('error', reject);
-    outgoing.on('response', (response) => {
-      const chunks: Buffer[] = [];
-      response.on('data', (chunk: Buffer) => chunks.push(chunk));
-      response.on('error', reject);
-      response.on('end', () => {
-        const status = response.statusCode ?? 0;
-        const answer = parseJson(Buffer.concat(chunks).toString());
-        if (status < 300 && answer !== undefined) resolve(answer);
-        else reject(new HostRefusal(status, isErrorBody(answer) ? answer : notAHost(url, status)));
-      });
-    });
-    outgoing.end(body);
   });
 }
 

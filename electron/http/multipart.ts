@@ -49,8 +49,8 @@ export function readUpload(request: IncomingMessage, signal: AbortSignal): Promi
       if (field !== 'file') return void stream.resume();
       if (file) return fail(badForm('The form holds more than one file.'));
       file = stream;
-      // Browsers and curl write these three so, and leave every other percent sign as it is.
-      const name = fileName.safeParse((given ?? '').replace(/%22|%0D|%0A/g, decodeURIComponent));
+      // Browsers and curl write a quote so, and leave every other percent sign as it is.
+      const name = fileName.safeParse((given ?? '').replaceAll('%22', '"'));
       if (!name.success) return fail(badName(describeIssues(name.error)));
       const atLeast = Math.max(0, Number(request.headers['content-length'] ?? 0) - formAllowance);
       resolve({ name: name.data, bytes: bytesOf(stream), atLeast });

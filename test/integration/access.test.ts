@@ -92,6 +92,20 @@ GET /api/remote-console                    | key console                | -
 PUT /api/remote-console                    | key console                | -
 POST /api/remote-console/pairings          | key console                | -
 DELETE /api/remote-console/devices/:id     | key console                | -
+
+GET /api/workspaces                        | full read key console      | device
+POST /api/workspaces/:workspace/upload     | full key console           | -
+GET /api/workspaces/:workspace/files       | full read key console      | device
+GET /api/workspaces/:workspace/files/:name | full read key console      | device
+GET /api/workspaces/:workspace/files/:name/versions | full read key console      | device
+DELETE /api/workspaces/:workspace/files/:name | full read key console      | -
+POST /api/downloads                        | console                    | device
+GET /api/downloads/:ticket                 | anyone                     | anyone
+
+GET /api/containers                        | key console                | -
+PUT /api/containers                        | key console                | -
+POST /api/containers/upload-tokens         | key console                | -
+DELETE /api/containers/upload-tokens/:id   | key console                | -
 `;
 
 const credentials = [

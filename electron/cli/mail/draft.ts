@@ -1,4 +1,6 @@
+import type { FileRef } from '#shared/contracts/file-names.ts';
 import type { Receipt } from '#shared/contracts/mail.ts';
+import type { Context } from '../command-line/command.ts';
 import { oneLine } from '../output/harmless.ts';
 
 export const body = { about: 'The text', place: 'positional', required: true, stdin: true } as const;
@@ -17,7 +19,10 @@ export const draftOptions = {
   no_ring: { about: 'Wake nobody; the recipient finds it at its next look', type: 'flag' },
 } as const;
 
+export const attach = { about: 'A file to send with it', type: 'list', label: 'FILE' } as const;
+
 interface DraftInput {
+  attach: string[] | undefined;
   body: string;
   subject: string | undefined;
   key: string | undefined;
@@ -29,10 +34,20 @@ interface Draft {
   subject: string | undefined;
   key: string;
   ring: boolean;
+  attachments: FileRef[] | undefined;
 }
 
-export function draftOf(input: DraftInput): Draft {
-  return { content: input.body, subject: input.subject, key: input.key ?? freshKey(), ring: !input.no_ring };
+/** Uploads what is to be attached. Mail without files never loads that code. */
+export async function draftOf(input: DraftInput, { signal }: Context): Promise<Draft> {
+  const attachments =
+    input.attach && (await (await import('../files/send-file.ts')).uploadAttachments(input.attach, signal));
+  return {
+    content: input.body,
+    subject: input.subject,
+    key: input.key ?? freshKey(),
+    ring: !input.no_ring,
+    attachments,
+  };
 }
 
 /** A key must be unique for its sender but need not be secret, so a send is spared loading `node:crypto`. */

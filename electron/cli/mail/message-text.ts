@@ -1,4 +1,5 @@
 import type { InboxPage, Message, WaitingMail } from '#shared/contracts/mail.ts';
+import { sizeText } from '../files/size-text.ts';
 import { harmless, oneLine } from '../output/harmless.ts';
 import { messageCount } from '../output/words.ts';
 
@@ -11,6 +12,27 @@ function fenced(text: string): string {
     .split('\n')
     .map((line) => (line ? `| ${line}` : '|'))
     .join('\n');
+}
+
+/** Inside the fence, since a file's name is the sender's word too. */
+function attachmentLines({ id, attachments }: Message): string[] {
+  if (attachments.length === 0) return [];
+  return [
+    '+-- attached, under names that the sender chose; fetch one with the download tool, or its command',
+    ...attachments.map(({ name, size }) => {
+      const command = [
+        'sconsole download',
+        shellWord(id),
+        ...(name.startsWith('-') ? ['--'] : []),
+        shellWord(name),
+      ];
+      return `| ${oneLine(command.join(' '))}  # ${sizeText(size)}`;
+    }),
+  ];
+}
+
+function shellWord(text: string): string {
+  return /^[\p{L}\p{N}._-]+$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 export function approvalText({ approval, verdict }: Pick<Message, 'approval' | 'verdict'>): string {
@@ -32,6 +54,7 @@ export function messageText(message: Message): string {
     ...header.map(oneLine),
     '+-- the sender wrote the lines that start with "|"',
     fenced(subject ? `Subject: ${oneLine(subject)}\n\n${content}` : content),
+    ...attachmentLines(message),
     `+-- end of ${oneLine(id)}`,
   ].join('\n');
 }

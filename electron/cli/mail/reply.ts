@@ -1,6 +1,6 @@
 import { defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
-import { body, draftOf, draftOptions, messageId, receiptText } from './draft.ts';
+import { attach, body, draftOf, draftOptions, messageId, receiptText } from './draft.ts';
 
 export const reply = defineCommand({
   name: 'reply',
@@ -12,11 +12,16 @@ export const reply = defineCommand({
     body,
     done: { about: 'Also mark the message handled', type: 'flag' },
     ...draftOptions,
+    attach,
   },
   examples: ['reply msg_1767225600_0123456789abcdef "Fixed in 4f2a9c1" --done'],
   tool: { effect: 'sends' },
-  run: (input) =>
-    callAsAgent('POST /api/messages/:id/reply', { id: input.id, done: input.done, ...draftOf(input) }),
+  run: async (input, context) =>
+    callAsAgent('POST /api/messages/:id/reply', {
+      id: input.id,
+      done: input.done,
+      ...(await draftOf(input, context)),
+    }),
   text: (receipt, { id, done }) =>
     `${receiptText(receipt)}\n${done ? `${id} is handled.` : `Replying without done does not mark ${id} handled.`}`,
 });

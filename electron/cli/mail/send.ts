@@ -1,6 +1,6 @@
 import { defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
-import { body, draftOf, draftOptions, receiptText, recipient } from './draft.ts';
+import { attach, body, draftOf, draftOptions, receiptText, recipient } from './draft.ts';
 
 export const send = defineCommand({
   name: 'send',
@@ -11,9 +11,15 @@ export const send = defineCommand({
     to: recipient,
     body,
     ...draftOptions,
+    attach,
   },
-  examples: ['send reviewer "Please look at src/auth.ts" --subject "Review"', 'send reviewer - < notes.md'],
+  examples: [
+    'send reviewer "Please look at src/auth.ts" --subject "Review"',
+    'send reviewer - < notes.md',
+    'send reviewer "The log" --attach build.log',
+  ],
   tool: { effect: 'sends' },
-  run: (input) => callAsAgent('POST /api/messages', { to: input.to, ...draftOf(input) }),
+  run: async (input, context) =>
+    callAsAgent('POST /api/messages', { to: input.to, ...(await draftOf(input, context)) }),
   text: receiptText,
 });

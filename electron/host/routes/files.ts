@@ -53,7 +53,7 @@ export function fileHandlers({ hub, access }: Parts): Handlers<typeof fileRoutes
     }),
     // A good ticket was turned into its path before routing.
     'GET /api/downloads/:ticket': () => {
-      throw new SconsoleError('link_expired', 'This download link has been used or has expired.', {
+      throw new SconsoleError('not_found', 'This download link has been used or has expired.', {
         remedy: 'Start the download again.',
       });
     },

@@ -34,10 +34,10 @@ export async function openOrdinary(path: string, sha256: string | null): Promise
   return undefined;
 }
 
-/** Hands an open file's bytes to `use`, and closes it. */
-export async function consume<T>({ handle }: OpenFile, use: (bytes: Bytes) => Promise<T>): Promise<T> {
+/** Hands an open file's bytes to `read`, and closes it. */
+export async function consume<T>({ handle }: OpenFile, read: (bytes: Bytes) => Promise<T>): Promise<T> {
   try {
-    return await use(handle.createReadStream());
+    return await read(handle.createReadStream());
   } finally {
     await handle.close();
   }

@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { access, constants, stat } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import { Readable } from 'node:stream';
+import { encodeRequest } from '#shared/api-request.ts';
+import type { Output } from '#shared/contracts/api.ts';
+import type { FileRef } from '#shared/contracts/file-names.ts';
+import { codeOf, messageOf } from '#shared/errors.ts';
+import { readAnswer } from '../../host/client.ts';
+import { CommandError } from '../command-line/command.ts';
+import { transferAsAgent } from '../connection/transfer.ts';
+import { Meter } from './meter.ts';
+import { ownWorkspace } from './workspaces.ts';
+
+const route = 'POST /api/workspaces/:workspace/upload';
+type Uploaded = Output<typeof route>;
+
+export async function uploadFile(
+  path: string,
+  { workspace, name = basename(path) }: { workspace: number; name?: string | undefined },
+  signal: AbortSignal | undefined,
+): Promise<Uploaded> {
+  const size = await sizeOf(path);
+  const boundary = randomUUID();
+  const encodedName = encodeURIComponent(name).replace(
+    /['()*]/g,
+    (char) => `%${char.charCodeAt(0).toString(16)}`,
+  );
+  const head = `--${boundary}\r\nContent-Disposition: form-data; name="file"; filename*=UTF-8''${encodedName}\r\n\r\n`;
+  const tail = `\r\n--${boundary}--\r\n`;
+  const meter = new Meter(size);
+
+  async function* form(): AsyncIterable<Buffer | string> {
+    yield head;
+    // A log that grows meanwhile is sent as far as it went at the start.
+    if (size > 0) yield* meter.measure(createReadStream(path, { end: size - 1 }));
+    if (meter.size < size) throw new Error('it shrank while it was being sent');
+    yield tail;
+  }
+  const uploaded = (await transferAsAgent(
+    encodeRequest(route, { workspace }),
+    {
+      headers: {
+        'content-type': `multipart/form-data; boundary=${boundary}`,
+        'content-length': head.length + size + tail.length,
+      },
+      signal,
+      send: (request) =>
+        void Readable.from(form(), { objectMode: false })
+          .on('error', (error) => request.destroy(unreadable(path, messageOf(error))))
+          .pipe(request),
+    },
+    readAnswer,
+  ).finally(() => meter.clear())) as Uploaded;
+  if (uploaded.sha256 === meter.sha256()) return uploaded;
+  throw new CommandError('damaged', `"${name}" arrived with another checksum. Upload it again.`);
+}
+
+/** Uploads to the sender's own workspace, and names the very versions that were stored. */
+export async function uploadAttachments(
+  paths: string[],
+  signal: AbortSignal | undefined,
+): Promise<FileRef[]> {
+  const names = paths.map((path) => basename(path).normalize());
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated) throw new CommandError('usage', `Two attachments are named "${repeated}". Rename one.`);
+  for (const path of paths) await sizeOf(path);
+  const workspace = await ownWorkspace();
+  const refs: FileRef[] = [];
+  for (const path of paths) {
+    const { filename, version } = await uploadFile(path, { workspace }, signal);
+    refs.push({ workspace, name: filename, version });
+  }
+  return refs;
+}
+
+async function sizeOf(path: string): Promise<number> {
+  const stats = await access(path, constants.R_OK)
+    .then(() => stat(path))
+    .catch((error: unknown) => {
+      throw unreadable(path, codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error));
+    });
+  if (stats.isFile()) return stats.size;
+  throw unreadable(
+    path,
+    stats.isDirectory() ? 'it is a folder; pack it with tar or zip' : 'it is not an ordinary file',
+  );
+}
+
+function unreadable(path: string, cause: string): CommandError {
+  return new CommandError('unreadable_file', `${resolve(path)} cannot be uploaded: ${cause}.`);
+}
