@@ -1,0 +1,28 @@
+/** `npm run bench [NAME…]` measures the built product, and fails if a target is missed. */
+import { table } from '../../electron/cli/output/table.ts';
+import { largeFile } from './large-file.ts';
+import type { Row } from './measure.ts';
+
+const benchmarks: Record<string, () => Promise<Row[]>> = { 'large-file': largeFile };
+
+if (process.platform !== 'linux')
+  throw new Error('The benchmarks read memory from /proc, so they need Linux.');
+const asked = process.argv.slice(2);
+const rows: Row[] = [];
+for (const name of asked.length > 0 ? asked : Object.keys(benchmarks)) {
+  const benchmark = benchmarks[name];
+  if (!benchmark)
+    throw new Error(`There is no benchmark "${name}". Choose from: ${Object.keys(benchmarks).join(', ')}.`);
+  rows.push(...(await benchmark()));
+}
+console.log(
+  table([
+    ['MEASURE', 'FIGURE', 'TARGET'],
+    ...rows.map(({ measure, figure, target = '', missed }) => [
+      measure,
+      figure,
+      missed ? `${target}: MISSED` : target,
+    ]),
+  ]),
+);
+if (rows.some(({ missed }) => missed)) process.exitCode = 1;
