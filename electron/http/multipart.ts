@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
-import { Busboy, type BusboyInstance } from '@fastify/busboy';
+import { Dicer } from '@fastify/busboy';
+import { parse as parseHeader } from 'content-disposition';
 import { fileName } from '#shared/contracts/file-names.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { describeIssues } from '#shared/validation.ts';
@@ -9,6 +10,8 @@ import type { Upload } from '../hub/files/files.ts';
 
 /** In bytes: what a form may hold besides its file. Only a refusal by Content-Length relies on it. */
 const formAllowance = 64 * 2 ** 10;
+/** In characters. The standard allows 70, and some clients go a little over. */
+const longestBoundary = 200;
 
 function badForm(cause: string): SconsoleError {
   return new SconsoleError('invalid_request', cause, {
@@ -43,34 +46,44 @@ export function readUpload(request: IncomingMessage, signal: AbortSignal): Promi
       if (failure) throw failure;
     }
 
-    form.on('file', (field, stream, given: string | undefined) => {
-      // The form reports the same error.
-      stream.on('error', () => undefined);
-      if (field !== 'file') return void stream.resume();
+    function begin(part: Readable, { name: field, filename = '' }: Record<string, string>): void {
+      if (field !== 'file') return void part.resume();
       if (file) return fail(badForm('The form holds more than one file.'));
-      file = stream;
-      // Browsers and curl write a quote so, and leave every other percent sign as it is.
-      const name = fileName.safeParse((given ?? '').replaceAll('%22', '"'));
+      file = part;
+      if (!filename) return fail(badForm('The field `file` has no file name.'));
+      const name = fileName.safeParse(filename);
       if (!name.success) return fail(badName(describeIssues(name.error)));
       const atLeast = Math.max(0, Number(request.headers['content-length'] ?? 0) - formAllowance);
-      resolve({ name: name.data, bytes: bytesOf(stream), atLeast });
+      resolve({ name: name.data, bytes: bytesOf(part), atLeast });
+    }
+
+    form.on('part', (part) => {
+      // The form reports the same error.
+      part.on('error', () => undefined);
+      part.on('header', (headers) => begin(part, dispositionOf(headers as Record<string, string[]>)));
     });
     form.on('error', () => fail(badForm('The form is malformed, or was cut off.')));
     form.on('finish', () => (file ? end() : fail(badForm('The form has no file in the field `file`.'))));
+    // Whatever follows the form is discarded, or the connection could not be used again.
+    form.on('unpipe', () => setImmediate(() => request.resume()));
     signal.addEventListener('abort', () => fail(badForm('The upload was cut off, or its token revoked.')));
     request.pipe(form);
   });
 }
 
-function openForm({ headers }: IncomingMessage): BusboyInstance {
-  const type = headers['content-type'] ?? '';
-  if (!/^multipart\/form-data\s*;.*boundary=/i.test(type)) throw badForm('The body is not a multipart form.');
-  try {
-    // With its path, so that such a name is refused and not quietly shortened.
-    return new Busboy({ headers: { 'content-type': type }, preservePath: true, limits: { fields: 0 } });
-  } catch {
-    throw badForm('The form’s boundary cannot be used.');
-  }
+/** Busboy's splitter alone: its own reading of headers overlooks a `filename*` that follows a `filename`. */
+function openForm({ headers }: IncomingMessage): Dicer {
+  const { type, parameters } = parseHeader(headers['content-type'] ?? '');
+  const { boundary } = parameters;
+  if (type !== 'multipart/form-data' || !boundary || boundary.length > longestBoundary)
+    throw badForm('The body is not a multipart form.');
+  return new Dicer({ boundary });
+}
+
+/** Names come as raw UTF-8. Browsers write a quote in one as `%22`, and older clients as `\"`. */
+function dispositionOf(headers: Record<string, string[]>): Record<string, string> {
+  const text = Buffer.from(headers['content-disposition']?.[0] ?? '', 'latin1').toString();
+  return parseHeader(text.replaceAll('\\"', '%22'), { multipart: true }).parameters;
 }
 
 function badName(issues: string): SconsoleError {

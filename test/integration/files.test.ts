@@ -97,6 +97,7 @@ describe('an upload', () => {
     [`filename*=UTF-8''%E6%8A%A5.txt`, '报.txt'],
     [`filename="_.txt"; filename*=utf-8''%E6%8A%A5.txt`, '报.txt'],
     [String.raw`filename="a\"b.txt"`, 'a"b.txt'],
+    [`filename*=UTF-8''a%2522b`, 'a%22b'],
     ['filename=plain.txt', 'plain.txt'],
   ])('reads %s', async (parameter, name) => {
     expect((await postForm(agent, workspace, `${formHead(parameter)}x${formTail}`)).body.filename).toBe(name);
