@@ -1,0 +1,196 @@
+import { createHash } from 'node:crypto';
+import { SconsoleError } from '#shared/errors.ts';
+import { newMessageId } from '../../mail/deliver.ts';
+import { givenFields, missing, readAction } from './actions.ts';
+import type { BotWord } from './fold.ts';
+import { appendPost, applyMove, findByKey, holdProject, readRound, touchRoom } from './log.ts';
+import { mentionedIn } from './mentions.ts';
+import { named, resolveName, resolvePerson } from './names.ts';
+import type { Action, Actor, LoggedPost, Named, Person, RoomRecord, Submission } from './records.ts';
+import { findRoom, mayRead } from './rooms.ts';
+import { badField, readNames, readPostType, readRef } from './spellings.ts';
+import type { LedgerDb } from './tables.ts';
+import { assigneesOf } from './task-rules.ts';
+
+const bot: Person = { id: -1, name: 'bot', kind: 'bot', owner: null };
+
+export interface Accepted {
+  post: LoggedPost;
+  /** What the log gained: the post and the bot's words, or nothing for a repeated key. */
+  appended: LoggedPost[];
+}
+
+export type RoundCommand = { kind: 'start'; order: string[] } | { kind: 'skip' } | { kind: 'stop' };
+
+const roundSubjects = { start: 'Start rounds', skip: 'Skip this turn', stop: 'Stop rounds' };
+
+/** Checks a post, logs it and lets the bot act on it. What is malformed is thrown, and nothing is stored. */
+export async function acceptPost(db: LedgerDb, actor: Actor, written: Submission): Promise<Accepted> {
+  const { last_seq } = await holdProject(db, actor.project);
+  const key = written.key === undefined ? null : { value: written.key, digest: digestOf(written) };
+  const earlier = await findByKey(db, actor.project, actor.author.id, written.key);
+  if (earlier) {
+    if (earlier.key?.digest === key?.digest) return { post: earlier, appended: [] };
+    const cause = `The idempotency key "${written.key}" already belongs to ${earlier.id}, which differs.`;
+    throw new SconsoleError('key_reused', cause);
+  }
+
+  const { content = '', history = false, fields = {} } = written;
+  const type = readPostType(written.type);
+  const subject = written.subject.trim();
+  if (!subject) throw missing(type, ['subject']);
+  const room = await findRoom(db, actor, written.room);
+  const resolve = (field: string, name: string): Named =>
+    resolveName(actor, field, name, history || (written.mereNames ?? false));
+  const listed = (written.mentions ?? []).flatMap(readNames).filter((name) => !isAll(name));
+  const mentions = [
+    ...listed.map((name) => resolve('mentions', name)),
+    ...mentionedIn(actor, `${subject}\n${content}`).map(named),
+  ];
+  return record(db, actor, {
+    ...blankPost(actor.project, last_seq + 1, room, actor.author),
+    ...(history ? { fields: historyFields(fields) } : readAction({ type, subject, content, fields }, resolve)),
+    type,
+    subject,
+    content,
+    to: addressee(actor, room, written, resolve),
+    mentions: [...new Map(mentions.map((each) => [each.id ?? each.name, each])).values()],
+    attachments: written.attachments ?? [],
+    channel: written.channel ?? 'api',
+    createdAt: written.createdAt ?? Date.now(),
+    history,
+    key,
+  });
+}
+
+/** A human's command is logged as their post, so that rounds are rebuilt with the board. */
+export async function commandRound(db: LedgerDb, actor: Actor, roomName: string, command: RoundCommand): Promise<Accepted> {
+  if (actor.author.kind !== 'human')
+    throw new SconsoleError('forbidden', 'Only a human starts, skips or stops rounds.', { remedy: 'Ask your owner.' });
+  const { last_seq } = await holdProject(db, actor.project);
+  const room = await findRoom(db, actor, roomName);
+  if (command.kind !== 'start' && !(await readRound(db, actor.project, room.name)))
+    throw new SconsoleError('not_found', `No round is on in ${room.name}.`, { remedy: 'Start one first.' });
+  const action: Action = command.kind === 'start' ? { kind: 'start', order: readOrder(actor, room, command.order) } : command;
+  return record(db, actor, {
+    ...blankPost(actor.project, last_seq + 1, room, actor.author),
+    subject: roundSubjects[command.kind],
+    content: action.kind === 'start' ? `Order: ${action.order.map(({ name }) => name).join(', ')}` : '',
+    action,
+  });
+}
+
+function readOrder(actor: Actor, room: RoomRecord, names: string[]): Person[] {
+  if (names.length === 0) throw badField('order', 'names nobody.');
+  const order = names.map((name) => resolvePerson(actor, 'order', name));
+  for (const [index, person] of order.entries()) {
+    if (order.indexOf(person) < index) throw badField('order', `names ${person.name} twice.`);
+    if (!mayRead(person, room)) throw badField('order', `names ${person.name}, who is not in ${room.name}.`);
+  }
+  return order;
+}
+
+function isAll(name: string): boolean {
+  return /^@?all$/i.test(name);
+}
+
+function addressee(actor: Actor, room: RoomRecord, written: Submission, resolve: (field: string, name: string) => Named): Named | null {
+  const name = written.to?.trim();
+  if (!name) {
+    const inPair = room.pair?.some(({ id }) => id === actor.author.id);
+    return (inPair && room.pair?.find(({ id }) => id !== actor.author.id)) || null;
+  }
+  if (isAll(name)) return null;
+  if (/^@?bot$/i.test(name)) return { id: null, name: bot.name };
+  const to = resolve('to', name);
+  if (!written.history && to.id !== null && !canRead(actor, room, to))
+    throw badField('to', `is ${to.name}, who cannot read the room ${room.name}.`);
+  return to;
+}
+
+function canRead({ people }: Actor, room: Pick<RoomRecord, 'pair'>, { id }: Named): boolean {
+  return people.some((person) => person.id === id && mayRead(person, room));
+}
+
+/** History stays as it was written, but for the spelling that links it to its task. */
+function historyFields(written: LoggedPost['fields']): LoggedPost['fields'] {
+  const fields = givenFields(written);
+  try {
+    return fields.ref ? { ...fields, ref: readRef(fields.ref) } : fields;
+  } catch {
+    return fields;
+  }
+}
+
+async function record(db: LedgerDb, actor: Actor, draft: LoggedPost): Promise<Accepted> {
+  const { project, action } = draft;
+  if (action) await touchRoom(db, draft, draft.pair);
+  const { words, ...receipt } = action ? await applyMove(db, project, { ...draft, action }) : { words: [] };
+  const post: LoggedPost = { ...draft, ...receipt };
+  if (post.outcome === 'refused' || post.outcome === 'posted') post.action = null;
+  if (!post.history) {
+    const concerned = [...(post.to ? [post.to] : []), ...post.mentions, ...assignedBy(post.action)];
+    post.notify = idsOf(concerned.filter((each) => each.id !== post.author.id && canRead(actor, post, each)));
+  }
+  const appended = [post, ...words.map((word, index) => botPost(actor, post, post.seq + index + 1, word))];
+  for (const each of appended) await appendPost(db, each);
+  return { post, appended };
+}
+
+function botPost(actor: Actor, cause: LoggedPost, seq: number, word: BotWord): LoggedPost {
+  const { subject, content, to, tasks, about } = word;
+  // Whoever is given a task in a room that they cannot read hears of it from the answer, as from the assigner's owner.
+  const assigned = about && word.applied ? assignedBy(about.action) : [];
+  const outsiders = assigned.filter((each) => each.id !== null && !canRead(actor, cause, each));
+  const author = about && outsiders.length > 0 ? { ...bot, owner: about.author.owner } : bot;
+  return {
+    ...blankPost(cause.project, seq, { name: cause.room, pair: cause.pair }, author),
+    subject,
+    content,
+    to,
+    tasks,
+    answers: about?.seq ?? null,
+    notify: idsOf(word.rings && to ? [to] : outsiders),
+  };
+}
+
+function assignedBy(action: Action | null): Named[] {
+  return action?.kind === 'create' || action?.kind === 'update' ? assigneesOf(action) : [];
+}
+
+function idsOf(names: Named[]): number[] {
+  return [...new Set(names.flatMap(({ id }) => id ?? []))];
+}
+
+function blankPost(project: string, seq: number, room: Pick<RoomRecord, 'name' | 'pair'>, author: Person): LoggedPost {
+  return {
+    project,
+    seq,
+    id: newMessageId(),
+    room: room.name,
+    pair: room.pair,
+    author,
+    createdAt: Date.now(),
+    to: null,
+    type: 'message',
+    subject: '',
+    content: '',
+    fields: {},
+    mentions: [],
+    attachments: [],
+    channel: 'hub',
+    history: false,
+    action: null,
+    outcome: 'posted',
+    answer: null,
+    tasks: [],
+    notify: [],
+    answers: null,
+    key: null,
+  };
+}
+
+function digestOf({ room, type, subject, to, content, fields }: Submission): string {
+  const said = [room, type, subject, to ?? '', content ?? '', givenFields(fields ?? {})];
+  return createHash('sha256').update(JSON.stringify(said)).digest('base64url');
+}

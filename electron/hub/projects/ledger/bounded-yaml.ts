@@ -1,0 +1,64 @@
+import { isScalar, Lexer, parseDocument, Parser, visit, type Document } from 'yaml';
+import { messageOf, SconsoleError } from '#shared/errors.ts';
+import { quoted } from './spellings.ts';
+
+/** Far beyond a board or a batch, and far below what strains the parser. */
+const deepest = 16;
+const mostAliases = 100;
+
+/** Parses YAML that anyone may have written. Every scalar stays a string, so `phase: 1.10` keeps its zero. */
+export function readYaml(text: string, what: string, mostBytes: number): unknown {
+  const bytes = Buffer.byteLength(text);
+  if (bytes > mostBytes) throw excessive(`${what} is too large: ${bytes} bytes, and the limit is ${mostBytes}.`);
+  checkShape(text, what);
+  // The library's own check of keys takes quadratic time.
+  const document = parseDocument(text, { schema: 'failsafe', merge: true, uniqueKeys: false, logLevel: 'error' });
+  const [error] = document.errors;
+  if (error) throw malformed(what, error.message.split('\n')[0]?.replace(/:$/, '') ?? '');
+  tidy(document, what);
+  try {
+    return document.toJS({ maxAliasCount: mostAliases + 1 });
+  } catch (failure) {
+    throw malformed(what, messageOf(failure));
+  }
+}
+
+function checkShape(text: string, what: string): void {
+  const parser = new Parser();
+  let aliases = 0;
+  let previous = '';
+  for (const lexeme of new Lexer().lex(text)) {
+    // The lexer puts this control character before a scalar's text.
+    if (lexeme.startsWith('*') && previous !== '\x1F' && ++aliases > mostAliases)
+      throw excessive(`${what} has more than ${mostAliases} aliases.`);
+    previous = lexeme;
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > deepest) throw excessive(`${what} is nested too deeply.`);
+  }
+}
+
+function tidy(document: Document, what: string): void {
+  visit(document, {
+    Map(_key, map) {
+      const seen = new Set<string>();
+      for (const { key } of map.items) {
+        const name = String(isScalar(key) ? key.source : key);
+        if (seen.has(name)) throw malformed(what, `${quoted(name)} is given twice`);
+        seen.add(name);
+      }
+    },
+    // Whoever writes `title: Fix #12` means no comment.
+    Scalar(_key, scalar) {
+      if (scalar.type === 'PLAIN' && /^\d/.test(scalar.comment ?? ''))
+        scalar.value = `${String(scalar.value)} #${scalar.comment?.split('\n')[0]}`.trim();
+    },
+  });
+}
+
+function excessive(cause: string): SconsoleError {
+  return new SconsoleError('too_large', cause, { remedy: 'Send less, as plain YAML.' });
+}
+
+function malformed(what: string, problem: string): SconsoleError {
+  return new SconsoleError('invalid_request', `${what} is not valid YAML: ${problem}.`, { remedy: '' });
+}

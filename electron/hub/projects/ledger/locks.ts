@@ -1,0 +1,101 @@
+import { SconsoleError } from '#shared/errors.ts';
+import { overlapTest, parseGlob, tidyGlob } from './globs.ts';
+import { holdProject } from './log.ts';
+import { addressOf } from './names.ts';
+import type { Actor, Person } from './records.ts';
+import type { LedgerDb } from './tables.ts';
+
+/** In seconds: long enough for a task, and short enough that a dead agent's lease is not long in the way. */
+const usualTtl = 1800;
+const mostPerHolder = 500;
+
+export interface Lease {
+  glob: string;
+  holder: Person;
+  /** Unix ms. */
+  expiresAt: number;
+}
+
+export async function readLeases(db: LedgerDb, project: string): Promise<Lease[]> {
+  const rows = await db
+    .selectFrom('locks')
+    .selectAll()
+    .where('project', '=', project)
+    .where('expires_at', '>', Date.now())
+    .orderBy('glob')
+    .execute();
+  return rows.map(({ glob, holder, expires_at }) => ({
+    glob,
+    holder: JSON.parse(holder) as Person,
+    expiresAt: Number(expires_at),
+  }));
+}
+
+/** Takes or renews all of the leases, or none. */
+export async function takeLeases(db: LedgerDb, { project, author }: Actor, written: string[], ttl = usualTtl): Promise<Lease[]> {
+  await holdProject(db, project);
+  const globs = [...new Set(written.map(tidyGlob))];
+  const held = await readLeases(db, project);
+  checkConflicts(globs, held.filter(({ holder }) => holder.id !== author.id));
+  const kept = held.filter(({ glob }) => !globs.includes(glob));
+  if (kept.filter(({ holder }) => holder.id === author.id).length + globs.length > mostPerHolder) {
+    throw new SconsoleError('too_large', `An agent holds at most ${mostPerHolder} leases.`, {
+      remedy: 'Unlock some, or lock their folder.',
+    });
+  }
+  const now = Date.now();
+  const expiresAt = now + Math.ceil(ttl * 1000);
+  await db
+    .deleteFrom('locks')
+    .where('project', '=', project)
+    .where((eb) => eb.or([eb('expires_at', '<=', now), eb('glob', 'in', globs)]))
+    .execute();
+  const holder = JSON.stringify(author);
+  await db
+    .insertInto('locks')
+    .values(globs.map((glob) => ({ project, glob, holder, expires_at: expiresAt })))
+    .execute();
+  return globs.map((glob) => ({ glob, holder: author, expiresAt }));
+}
+
+/** The refusal quotes only the caller's glob: the holder's may be another owner's text. */
+function checkConflicts(globs: string[], others: Lease[]): void {
+  const overlaps = overlapTest();
+  const held = others.map((lease) => ({ ...lease, parsed: parseGlob(lease.glob) }));
+  const conflicts = globs.flatMap((glob) => {
+    const wanted = parseGlob(glob);
+    const lease = held.find(({ parsed }) => overlaps(wanted, parsed));
+    if (!lease) return [];
+    return `${glob} overlaps a lease that ${addressOf(lease.holder)} holds until ${new Date(lease.expiresAt).toISOString()}.`;
+  });
+  if (conflicts.length === 0) return;
+  throw new SconsoleError('name_taken', conflicts.join(' '), {
+    remedy: 'Nothing was locked. Ask the holder to unlock it, or wait until it expires.',
+  });
+}
+
+/** Gives up the author's own leases. A human breaks anyone's. */
+export async function releaseLeases(db: LedgerDb, { project, author }: Actor, written: string[]): Promise<string[]> {
+  await holdProject(db, project);
+  const globs = new Set(written.map(tidyGlob));
+  const leases = (await readLeases(db, project)).filter(({ glob }) => globs.has(glob));
+  const other = author.kind !== 'human' && leases.find(({ holder }) => holder.id !== author.id);
+  if (other) {
+    throw new SconsoleError('forbidden', `${other.glob} is held by ${addressOf(other.holder)}.`, {
+      remedy: 'Nothing was unlocked. Only its holder or a human can release a lease.',
+    });
+  }
+  const released = leases.map(({ glob }) => glob);
+  if (released.length > 0)
+    await db.deleteFrom('locks').where('project', '=', project).where('glob', 'in', released).execute();
+  return released;
+}
+
+/** For a replica: leases are not in the log, so they are copied whole. */
+export async function replaceLeases(db: LedgerDb, project: string, leases: Lease[]): Promise<void> {
+  await db.deleteFrom('locks').where('project', '=', project).execute();
+  for (const { glob, holder, expiresAt } of leases) {
+    const row = { project, glob, holder: JSON.stringify(holder), expires_at: expiresAt };
+    await db.insertInto('locks').values(row).execute();
+  }
+}

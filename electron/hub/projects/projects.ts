@@ -1,0 +1,61 @@
+import type { PostReceipt } from '#shared/contracts/projects.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../hub.ts';
+import type { Party } from '../identity/party.ts';
+import { RateLimit } from '../mail/rate-limit.ts';
+import { localAuthority, type Authority } from './authority.ts';
+import { findByKey } from './ledger/log.ts';
+import type { Submission } from './ledger/records.ts';
+import { asLedger } from './ledger/tables.ts';
+
+/** What a team adds to a hub's projects. */
+export interface Sharing {
+  /** The authority for a project that this machine has shared or joined. */
+  authorityFor(project: string): Authority | undefined;
+  /** The team's projects that this machine has not joined. */
+  joinable(): string[];
+}
+
+/** The way in for every write to a project. */
+export class Projects {
+  sharing: Sharing | undefined;
+  readonly #hub: Hub;
+  readonly #limit = new RateLimit<number>();
+
+  constructor(hub: Hub) {
+    this.#hub = hub;
+  }
+
+  isShared(project: string): boolean {
+    return this.sharing?.authorityFor(project) !== undefined;
+  }
+
+  authority(project: string): Authority {
+    return this.sharing?.authorityFor(project) ?? localAuthority(this.#hub, project);
+  }
+
+  /** Posts within this machine's limits. History and a repeated key do not count towards the rate. */
+  async post(author: Party, project: string, submission: Submission): Promise<PostReceipt> {
+    const { 'limits.messageBytes': mostBytes, 'limits.sendsPerMinute': perMinute } = this.#hub.settings();
+    const texts = [submission.content, ...Object.values(submission.fields ?? {})];
+    const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text ?? ''), 0);
+    if (bytes > mostBytes)
+      throw new SconsoleError('too_large', `The post is ${bytes} bytes, and \`limits.messageBytes\` is ${mostBytes}.`);
+
+    const free = submission.history || (await findByKey(asLedger(this.#hub.store.db), project, author.id, submission.key));
+    const retryAfterSeconds = free ? 0 : this.#limit.take(author.id, perMinute);
+    if (retryAfterSeconds > 0) {
+      const cause = `${author.address} has reached its rate limit of ${perMinute} posts a minute, for the next ${retryAfterSeconds} s.`;
+      throw new SconsoleError('rate_limited', cause, { retryAfterSeconds });
+    }
+    return this.authority(project).post(author, submission);
+  }
+}
+
+const byHub = new WeakMap<Hub, Projects>();
+
+export function projectsOf(hub: Hub): Projects {
+  const projects = byHub.get(hub) ?? new Projects(hub);
+  byHub.set(hub, projects);
+  return projects;
+}
