@@ -1,7 +1,121 @@
-import type { projectRoutes } from '#shared/contracts/projects.ts';
-import type { Handlers } from '../http/handlers.ts';
+import type { Presence } from '#shared/contracts/agents.ts';
+import type { Attachment, FileRef } from '#shared/contracts/file-names.ts';
+import type { projectRoutes, Round } from '#shared/contracts/projects.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
+import type { Party } from '../../hub/identity/party.ts';
+import type { RoundCommand } from '../../hub/projects/ledger/accept.ts';
+import { readBoard } from '../../hub/projects/ledger/board.ts';
+import { readLeases } from '../../hub/projects/ledger/locks.ts';
+import { readRound } from '../../hub/projects/ledger/log.ts';
+import { asLedger } from '../../hub/projects/ledger/tables.ts';
+import { projectFor } from '../../hub/projects/members.ts';
+import { boardNotice, presentLeases, presentRound, presentTasks } from '../../hub/projects/present.ts';
+import { projectsOf } from '../../hub/projects/projects.ts';
+import { listMentions, listPosts, listRooms, readUnread, taskHistory } from '../../hub/projects/reading.ts';
+import { checkRights } from '../http/guards.ts';
+import type { Context, Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function projectHandlers(_parts: Parts): Handlers<typeof projectRoutes> {
-  return {} as Handlers<typeof projectRoutes>;
+const longestKey = 200;
+const goneStates = new Set<Presence>(['exited', 'crashed', 'offline']);
+
+export function projectHandlers({ hub, presences }: Parts): Handlers<typeof projectRoutes> {
+  const projects = projectsOf(hub);
+  const db = asLedger(hub.store.db);
+  // An agent that works through a folder shows no sign of life between its posts.
+  const isGone = (agent: Party): boolean =>
+    !agent.bridgeId && goneStates.has(presences.describe(agent).state);
+
+  /** Runs a human's command, and gives the round that then stands. */
+  async function command(
+    human: Party,
+    where: { project?: string | undefined; room: string },
+    what: RoundCommand,
+  ): Promise<Round> {
+    const project = projectFor(human, where.project);
+    const { room } = await projects.authority(project).round(human, where.room, what);
+    const round = await readRound(db, project, room);
+    if (!round)
+      throw new SconsoleError('not_found', `Rounds in ${room} were stopped meanwhile.`, { remedy: '' });
+    const shown = presentRound(hub, round);
+    hub.events.emit('attended', shown.turn);
+    return shown;
+  }
+
+  return {
+    'GET /api/projects': () => projects.describe(),
+    'GET /api/rooms': ({ project }, { caller: { party } }) =>
+      listRooms(hub, party, projectFor(party, project)),
+    'GET /api/rooms/:room/posts': ({ project, room, ...page }, { caller: { party } }) =>
+      listPosts(hub, party, projectFor(party, project), room, page),
+    'POST /api/rooms/:room/read': ({ project, room, limit }, { caller: { party } }) =>
+      readUnread(hub, party, projectFor(party, project), room, limit),
+    'POST /api/rooms/:room/posts': async (input, context) => {
+      const { project, room, type, subject, to, content, mentions, attachments = [], key, ...fields } = input;
+      const { party } = context.caller;
+      if (attachments.length > 0) checkRights(context.caller, ['read', 'owner', 'phone']);
+      return projects.post(party, projectFor(party, project), {
+        room,
+        type,
+        subject,
+        to,
+        content,
+        mentions,
+        fields,
+        key: keyOf(context, key),
+        attachments: await pinAttachments(hub, attachments),
+      });
+    },
+    'GET /api/mentions': (page, { caller }) => listMentions(hub, caller.party, page),
+    'PUT /api/rooms/:room/round': ({ order, ...where }, { caller }) =>
+      command(caller.party, where, { kind: 'start', order: order.map(String) }),
+    'POST /api/rooms/:room/round/skip': (where, { caller }) => command(caller.party, where, { kind: 'skip' }),
+    'DELETE /api/rooms/:room/round': async ({ project, room }, { caller: { party } }) => {
+      await projects.authority(projectFor(party, project)).round(party, room, { kind: 'stop' });
+      return {};
+    },
+    'GET /api/board': async (input, { caller: { party } }) => {
+      const project = projectFor(party, input.project);
+      const { tasks, nextId } = await readBoard(db, project);
+      return {
+        project,
+        tasks: await presentTasks(hub, party, tasks, isGone),
+        next_id: nextId,
+        notice: boardNotice,
+      };
+    },
+    'GET /api/board/:task/history': ({ project, task }, { caller: { party } }) =>
+      taskHistory(hub, party, projectFor(party, project), task),
+    'GET /api/locks': async ({ project }, { caller: { party } }) =>
+      presentLeases(hub, party, await readLeases(db, projectFor(party, project))),
+    'POST /api/locks': async ({ globs, ttl }, { caller: { party } }) => ({
+      locks: await presentLeases(hub, party, await projects.authority(party.project).lock(party, globs, ttl)),
+    }),
+    'POST /api/locks/release': async ({ project, globs }, { caller: { party } }) => ({
+      released: await projects.authority(projectFor(party, project)).unlock(party, globs),
+    }),
+    'POST /api/counters/:counter/next': async ({ key, ...draw }, context) => {
+      const { party } = context.caller;
+      return {
+        value: await projects.authority(party.project).next(party, { ...draw, key: keyOf(context, key) }),
+      };
+    },
+  };
+}
+
+function keyOf(context: Context, inBody: string | undefined): string | undefined {
+  const key = context.header('idempotency-key') || inBody;
+  if (!key || key.length <= longestKey) return key;
+  throw new SconsoleError('invalid_request', `Idempotency-Key is longer than ${longestKey} characters.`);
+}
+
+async function pinAttachments({ files }: Hub, refs: FileRef[]): Promise<Attachment[]> {
+  const names = refs.map(({ name }) => name.normalize());
+  const twice = names.find((name, index) => names.indexOf(name) < index);
+  if (twice)
+    throw new SconsoleError('invalid_request', `Two attachments are named ${twice}.`, {
+      remedy: 'Rename one.',
+    });
+  return Promise.all(refs.map((ref) => files.pin(ref)));
 }

@@ -21,7 +21,10 @@ function lettersFor(hub: Hub, post: LoggedPost): Letter[] {
   const content = inboxText(post);
   return post.notify
     .flatMap((id) => directory.find(id) ?? [])
-    .filter(({ machine, retired, kind, project }) => machine.local && !retired && (kind === 'human' || project === post.project))
+    .filter(
+      ({ machine, retired, kind, project }) =>
+        machine.local && !retired && (kind === 'human' || project === post.project),
+    )
     .map((recipient): Letter => ({
       id: post.id,
       kind: 'post',
@@ -43,7 +46,13 @@ function lettersFor(hub: Hub, post: LoggedPost): Letter[] {
 }
 
 function inboxText({ room, type, to, fields, answer, content }: LoggedPost): string {
-  const facts = Object.entries({ room, type, to: to?.name ?? 'all', ...fields, ...(answer && { bot: answer }) });
-  const head = facts.map(([name, value = '']) => `${name}: ${value.replaceAll('\n', '\n  ')}`);
+  const facts = Object.entries({
+    room,
+    type,
+    to: to?.name ?? 'all',
+    ...fields,
+    ...(answer && { bot: answer }),
+  });
+  const head = facts.map(([name, value]) => `${name}: ${value.replaceAll('\n', '\n  ')}`);
   return [head.join('\n'), content].filter(Boolean).join('\n\n');
 }

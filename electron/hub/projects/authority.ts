@@ -27,14 +27,20 @@ export function receiptOf({ id, room, outcome, answer, tasks }: LoggedPost): Pos
 
 /** For a private project, whose ledger is in this hub's own database. */
 export function localAuthority(hub: Hub, project: string): Authority {
-  function write<T>(author: Party, work: (db: LedgerDb, actor: Actor, change: Change) => Promise<T>): Promise<T> {
+  function write<T>(
+    author: Party,
+    work: (db: LedgerDb, actor: Actor, change: Change) => Promise<T>,
+  ): Promise<T> {
     return hub.store.write((change) => {
       change.afterCommit(() => hub.events.emit('project', project));
-      return work(asLedger(change.db), actorOf(hub, author, project), change);
+      return work(asLedger(change.db), actorOf(hub, author, project, false), change);
     });
   }
 
-  function log(author: Party, accept: (db: LedgerDb, actor: Actor) => Promise<Accepted>): Promise<PostReceipt> {
+  function log(
+    author: Party,
+    accept: (db: LedgerDb, actor: Actor) => Promise<Accepted>,
+  ): Promise<PostReceipt> {
     return write(author, async (db, actor, change) => {
       const { post, appended } = await accept(db, actor);
       await announcePosts(hub, change, appended);

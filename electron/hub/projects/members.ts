@@ -2,18 +2,15 @@ import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
 import type { Actor, Person } from './ledger/records.ts';
-import { asLedger } from './ledger/tables.ts';
-import { projectsOf } from './projects.ts';
 
-const usualProject = 'default';
+export const usualProject = 'default';
 
 export function personOf({ id, name, kind, machine: { owner } }: Party): Person {
   return { id, name, kind, owner: { id: owner.teamId, name: owner.name } };
 }
 
 /** A project's agents and their humans, this machine's first. A private project has only this machine's. */
-export function membersOf(hub: Hub, project: string): Party[] {
-  const shared = projectsOf(hub).isShared(project);
+export function membersOf(hub: Hub, project: string, shared: boolean): Party[] {
   return hub.directory
     .active()
     .filter(({ kind, project: own }) => kind === 'human' || (kind === 'agent' && own === project))
@@ -21,22 +18,19 @@ export function membersOf(hub: Hub, project: string): Party[] {
     .sort((a, b) => Number(b.machine.local) - Number(a.machine.local));
 }
 
-export function actorOf(hub: Hub, party: Party, project: string): Actor {
-  return { project, author: personOf(party), people: membersOf(hub, project).map(personOf) };
+export function actorOf(hub: Hub, party: Party, project: string, shared: boolean): Actor {
+  return { project, author: personOf(party), people: membersOf(hub, project, shared).map(personOf) };
 }
 
 /** An agent works in its own project, and a human in whichever they name. */
 export function projectFor(party: Party, wanted: string | undefined): string {
   if (party.kind !== 'agent') return wanted ?? usualProject;
   if (wanted === undefined || wanted === party.project) return party.project;
-  throw new SconsoleError('forbidden', `${party.address} works in the project ${party.project}, not ${wanted}.`, {
-    remedy: 'Leave the project out.',
-  });
-}
-
-/** The projects that have an agent on this machine, or anything stored on it. */
-export async function projectNames({ store, directory }: Hub): Promise<string[]> {
-  const stored = await asLedger(store.db).selectFrom('projects').select('name').execute();
-  const worked = directory.agents().flatMap(({ machine, project }) => (machine.local ? project : []));
-  return [...new Set([usualProject, ...[...worked, ...stored.map(({ name }) => name)].sort()])];
+  throw new SconsoleError(
+    'forbidden',
+    `${party.address} works in the project ${party.project}, not ${wanted}.`,
+    {
+      remedy: 'Leave the project out.',
+    },
+  );
 }

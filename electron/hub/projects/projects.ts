@@ -1,4 +1,4 @@
-import type { PostReceipt } from '#shared/contracts/projects.ts';
+import type { PostReceipt, Project } from '#shared/contracts/projects.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
@@ -7,6 +7,7 @@ import { localAuthority, type Authority } from './authority.ts';
 import { findByKey } from './ledger/log.ts';
 import type { Submission } from './ledger/records.ts';
 import { asLedger } from './ledger/tables.ts';
+import { membersOf, usualProject } from './members.ts';
 
 /** What a team adds to a hub's projects. */
 export interface Sharing {
@@ -34,15 +35,36 @@ export class Projects {
     return this.sharing?.authorityFor(project) ?? localAuthority(this.#hub, project);
   }
 
+  /** The projects that have an agent on this machine or anything stored on it, then those that it could join. */
+  async describe(): Promise<Project[]> {
+    const { store, directory } = this.#hub;
+    const stored = await asLedger(store.db).selectFrom('projects').select('name').execute();
+    const worked = directory.agents().flatMap(({ machine, project }) => (machine.local ? project : []));
+    const here = [...worked, ...stored.map(({ name }) => name)].sort();
+    const joinable = this.sharing?.joinable() ?? [];
+    return [...new Set([usualProject, ...here, ...joinable])].map((name) => ({
+      name,
+      sharing: this.isShared(name) ? 'shared' : joinable.includes(name) ? 'joinable' : 'private',
+      members: membersOf(this.#hub, name, this.isShared(name))
+        .filter(({ kind }) => kind === 'agent')
+        .map((agent) => ({ instance_id: agent.id, name: agent.name, address: agent.address })),
+    }));
+  }
+
   /** Posts within this machine's limits. History and a repeated key do not count towards the rate. */
   async post(author: Party, project: string, submission: Submission): Promise<PostReceipt> {
     const { 'limits.messageBytes': mostBytes, 'limits.sendsPerMinute': perMinute } = this.#hub.settings();
     const texts = [submission.content, ...Object.values(submission.fields ?? {})];
     const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text ?? ''), 0);
     if (bytes > mostBytes)
-      throw new SconsoleError('too_large', `The post is ${bytes} bytes, and \`limits.messageBytes\` is ${mostBytes}.`);
+      throw new SconsoleError(
+        'too_large',
+        `The post is ${bytes} bytes, and \`limits.messageBytes\` is ${mostBytes}.`,
+      );
 
-    const free = submission.history || (await findByKey(asLedger(this.#hub.store.db), project, author.id, submission.key));
+    const free =
+      submission.history ||
+      (await findByKey(asLedger(this.#hub.store.db), project, author.id, submission.key));
     const retryAfterSeconds = free ? 0 : this.#limit.take(author.id, perMinute);
     if (retryAfterSeconds > 0) {
       const cause = `${author.address} has reached its rate limit of ${perMinute} posts a minute, for the next ${retryAfterSeconds} s.`;

@@ -11,7 +11,11 @@ function positions(db: Database): Kysely<PositionTables> {
 }
 
 /** By room. Posting never moves a position: one's own posts simply never count as unread. */
-export async function readPositions(db: Database, project: string, partyId: number): Promise<Map<string, number>> {
+export async function readPositions(
+  db: Database,
+  project: string,
+  partyId: number,
+): Promise<Map<string, number>> {
   const rows = await positions(db)
     .selectFrom('read_positions')
     .select(['room', 'seq'])
@@ -22,13 +26,19 @@ export async function readPositions(db: Database, project: string, partyId: numb
 }
 
 /** Moves a position forwards, never back. */
-export async function advancePosition(db: Database, position: PositionTables['read_positions']): Promise<void> {
+export async function advancePosition(
+  db: Database,
+  position: PositionTables['read_positions'],
+): Promise<void> {
   const { seq } = position;
   await positions(db)
     .insertInto('read_positions')
     .values(position)
     .onConflict((conflict) =>
-      conflict.columns(['project', 'party_id', 'room']).doUpdateSet({ seq }).where('read_positions.seq', '<', seq),
+      conflict
+        .columns(['project', 'party_id', 'room'])
+        .doUpdateSet({ seq })
+        .where('read_positions.seq', '<', seq),
     )
     .execute();
 }

@@ -10,6 +10,7 @@ import { readRef } from './ledger/spellings.ts';
 import { asLedger, type LedgerDb } from './ledger/tables.ts';
 import { actorOf } from './members.ts';
 import { presentPosts, presentRound } from './present.ts';
+import { projectsOf } from './projects.ts';
 import { advancePosition, readPositions } from './read-positions.ts';
 
 interface PostPage {
@@ -23,7 +24,12 @@ type PostQuery = ReturnType<typeof selectPosts>;
 export async function listRooms(hub: Hub, reader: Party, project: string): Promise<Room[]> {
   const db = asLedger(hub.store.db);
   const positions = await readPositions(hub.store.db, project, reader.id);
-  const rows = await db.selectFrom('rooms').selectAll().where('project', '=', project).orderBy('name').execute();
+  const rows = await db
+    .selectFrom('rooms')
+    .selectAll()
+    .where('project', '=', project)
+    .orderBy('name')
+    .execute();
   const rooms = new Map<string, Room>([
     ['general', { name: 'general', kind: 'general', unread: 0, last_post_at: null, round: null }],
   ]);
@@ -41,7 +47,13 @@ export async function listRooms(hub: Hub, reader: Party, project: string): Promi
 }
 
 /** Latest first. */
-export async function listPosts(hub: Hub, reader: Party, project: string, roomName: string, page: PageRequest): Promise<PostPage> {
+export async function listPosts(
+  hub: Hub,
+  reader: Party,
+  project: string,
+  roomName: string,
+  page: PageRequest,
+): Promise<PostPage> {
   const found = await fetchPosts(
     selectPosts(asLedger(hub.store.db), project)
       .where('room', '=', await roomToRead(hub, reader, project, roomName))
@@ -54,7 +66,13 @@ export async function listPosts(hub: Hub, reader: Party, project: string, roomNa
 }
 
 /** Others' unread posts, oldest first. The position moves past those that are returned, and no further. */
-export async function readUnread(hub: Hub, reader: Party, project: string, roomName: string, limit: number): Promise<{ posts: Post[]; more: number }> {
+export async function readUnread(
+  hub: Hub,
+  reader: Party,
+  project: string,
+  roomName: string,
+  limit: number,
+): Promise<{ posts: Post[]; more: number }> {
   const room = await roomToRead(hub, reader, project, roomName);
   const { posts, more } = await hub.store.write(async (change) => {
     const position = (await readPositions(change.db, project, reader.id)).get(room);
@@ -93,16 +111,34 @@ export async function listMentions(hub: Hub, reader: Party, page: PageRequest): 
 export async function taskHistory(hub: Hub, reader: Party, project: string, task: string): Promise<Post[]> {
   const db = asLedger(hub.store.db);
   const id = readRef(task, 'task');
-  const known = await db.selectFrom('tasks').select('id').where('project', '=', project).where('id', '=', id).executeTakeFirst();
-  if (!known) throw new SconsoleError('not_found', `There is no task ${id}.`, { remedy: 'Run `sconsole board`.' });
-  const linked = db.selectFrom('task_posts').select('seq').where('project', '=', project).where('task_id', '=', id);
-  return presentPosts(hub, reader, await fetchPosts(selectPosts(db, project).where('seq', 'in', linked).orderBy('seq')));
+  const known = await db
+    .selectFrom('tasks')
+    .select('id')
+    .where('project', '=', project)
+    .where('id', '=', id)
+    .executeTakeFirst();
+  if (!known)
+    throw new SconsoleError('not_found', `There is no task ${id}.`, { remedy: 'Run `sconsole board`.' });
+  const linked = db
+    .selectFrom('task_posts')
+    .select('seq')
+    .where('project', '=', project)
+    .where('task_id', '=', id);
+  return presentPosts(
+    hub,
+    reader,
+    await fetchPosts(selectPosts(db, project).where('seq', 'in', linked).orderBy('seq')),
+  );
 }
 
 /** A named room with no posts is more likely a slip than an empty room. */
 async function roomToRead(hub: Hub, reader: Party, project: string, written: string): Promise<string> {
   const db = asLedger(hub.store.db);
-  const { name, kind, stored } = await findRoom(db, actorOf(hub, reader, project), written);
+  const { name, kind, stored } = await findRoom(
+    db,
+    actorOf(hub, reader, project, projectsOf(hub).isShared(project)),
+    written,
+  );
   if (stored || kind !== 'named') return name;
   const others = (await storedRooms(db, project)).filter((room) => mayRead(reader, room));
   const names = new Set(['general', ...others.map((room) => room.name)]);
@@ -112,7 +148,10 @@ async function roomToRead(hub: Hub, reader: Party, project: string, written: str
 }
 
 function selectUnread(db: LedgerDb, reader: Party, project: string, room: string, position = 0): PostQuery {
-  return selectPosts(db, project).where('room', '=', room).where('seq', '>', position).where('author_id', '<>', reader.id);
+  return selectPosts(db, project)
+    .where('room', '=', room)
+    .where('seq', '>', position)
+    .where('author_id', '<>', reader.id);
 }
 
 async function count(query: PostQuery): Promise<number> {

@@ -27,15 +27,24 @@ export function foreignOwnerOf({ directory }: Hub, { id, owner }: Person): strin
  *
  * It looks up the verdicts on `sources`, and gives a function that answers for any of them. Call it outside a write.
  */
-export async function sightOf(hub: Hub, reader: Party, sources: Source[]): Promise<(source: Source) => Sight> {
+export async function sightOf(
+  hub: Hub,
+  reader: Party,
+  sources: Source[],
+): Promise<(source: Source) => Sight> {
   if (reader.kind === 'human') return () => plain;
-  const foreign = sources.flatMap(({ postId, author }) => (postId && foreignOwnerOf(hub, author) ? postId : []));
+  const foreign = sources.flatMap(({ postId, author }) =>
+    postId && foreignOwnerOf(hub, author) ? postId : [],
+  );
   const verdicts = await verdictsFor(hub, reader, [...new Set(foreign)]);
   return ({ postId, author }) => {
     const owner = foreignOwnerOf(hub, author);
     if (!owner) return plain;
     const trusted = hub.policies.of(owner).policy === 'trust';
-    const verdict = verdicts.get(postId ?? '') ?? { approval: trusted ? 'approved' : 'pending', withheld: false };
+    const verdict = verdicts.get(postId ?? '') ?? {
+      approval: trusted ? 'approved' : 'pending',
+      withheld: false,
+    };
     const { approval } = verdict;
     const held = approval === 'pending' && (verdict.withheld || hub.policies.withholds(owner));
     return { approval, withheld: held || approval === 'rejected' };
@@ -58,7 +67,8 @@ async function verdictsFor(hub: Hub, reader: Party, postIds: string[]): Promise<
       ...rows.filter(({ approval }) => approval === 'rejected'),
       ...rows.filter(({ recipient_id }) => recipient_id === reader.id),
     ];
-    for (const { id, approval, withheld } of weakestFirst) verdicts.set(id, { approval, withheld: withheld === 1 });
+    for (const { id, approval, withheld } of weakestFirst)
+      verdicts.set(id, { approval, withheld: withheld === 1 });
   }
   return verdicts;
 }

@@ -49,7 +49,9 @@ export async function acceptPost(db: LedgerDb, actor: Actor, written: Submission
   ];
   return record(db, actor, {
     ...blankPost(actor.project, last_seq + 1, room, actor.author),
-    ...(history ? { fields: historyFields(fields) } : readAction({ type, subject, content, fields }, resolve)),
+    ...(history
+      ? { fields: historyFields(fields) }
+      : readAction({ type, subject, content, fields }, resolve)),
     type,
     subject,
     content,
@@ -64,14 +66,22 @@ export async function acceptPost(db: LedgerDb, actor: Actor, written: Submission
 }
 
 /** A human's command is logged as their post, so that rounds are rebuilt with the board. */
-export async function commandRound(db: LedgerDb, actor: Actor, roomName: string, command: RoundCommand): Promise<Accepted> {
+export async function commandRound(
+  db: LedgerDb,
+  actor: Actor,
+  roomName: string,
+  command: RoundCommand,
+): Promise<Accepted> {
   if (actor.author.kind !== 'human')
-    throw new SconsoleError('forbidden', 'Only a human starts, skips or stops rounds.', { remedy: 'Ask your owner.' });
+    throw new SconsoleError('forbidden', 'Only a human starts, skips or stops rounds.', {
+      remedy: 'Ask your owner.',
+    });
   const { last_seq } = await holdProject(db, actor.project);
   const room = await findRoom(db, actor, roomName);
   if (command.kind !== 'start' && !(await readRound(db, actor.project, room.name)))
     throw new SconsoleError('not_found', `No round is on in ${room.name}.`, { remedy: 'Start one first.' });
-  const action: Action = command.kind === 'start' ? { kind: 'start', order: readOrder(actor, room, command.order) } : command;
+  const action: Action =
+    command.kind === 'start' ? { kind: 'start', order: readOrder(actor, room, command.order) } : command;
   return record(db, actor, {
     ...blankPost(actor.project, last_seq + 1, room, actor.author),
     subject: roundSubjects[command.kind],
@@ -94,7 +104,12 @@ function isAll(name: string): boolean {
   return /^@?all$/i.test(name);
 }
 
-function addressee(actor: Actor, room: RoomRecord, written: Submission, resolve: (field: string, name: string) => Named): Named | null {
+function addressee(
+  actor: Actor,
+  room: RoomRecord,
+  written: Submission,
+  resolve: (field: string, name: string) => Named,
+): Named | null {
   const name = written.to?.trim();
   if (!name) {
     const inPair = room.pair?.some(({ id }) => id === actor.author.id);
@@ -162,7 +177,12 @@ function idsOf(names: Named[]): number[] {
   return [...new Set(names.flatMap(({ id }) => id ?? []))];
 }
 
-function blankPost(project: string, seq: number, room: Pick<RoomRecord, 'name' | 'pair'>, author: Person): LoggedPost {
+function blankPost(
+  project: string,
+  seq: number,
+  room: Pick<RoomRecord, 'name' | 'pair'>,
+  author: Person,
+): LoggedPost {
   return {
     project,
     seq,

@@ -2,7 +2,15 @@ import { postFields, type PostFields, type PostType } from '#shared/contracts/pr
 import { SconsoleError } from '#shared/errors.ts';
 import { readBatch } from './batch.ts';
 import type { Action, Named, NewTask, TaskChanges } from './records.ts';
-import { badField, meansNone, readDate, readPriority, readRef, readStatus, readTaskType } from './spellings.ts';
+import {
+  badField,
+  meansNone,
+  readDate,
+  readPriority,
+  readRef,
+  readStatus,
+  readTaskType,
+} from './spellings.ts';
 
 type Resolve = (field: string, name: string) => Named;
 

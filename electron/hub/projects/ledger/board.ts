@@ -5,15 +5,26 @@ import type { BoardTask, Snapshot } from './records.ts';
 import { badField, readRef, taskNumber } from './spellings.ts';
 import type { LedgerDb } from './tables.ts';
 
-export async function readBoard(db: LedgerDb, project: string): Promise<{ tasks: BoardTask[]; nextId: number }> {
+export async function readBoard(
+  db: LedgerDb,
+  project: string,
+): Promise<{ tasks: BoardTask[]; nextId: number }> {
   const rows = await db.selectFrom('tasks').select('record').where('project', '=', project).execute();
   const tasks = rows.map(({ record }) => JSON.parse(record) as BoardTask);
-  const row = await db.selectFrom('projects').select('next_id').where('name', '=', project).executeTakeFirst();
+  const row = await db
+    .selectFrom('projects')
+    .select('next_id')
+    .where('name', '=', project)
+    .executeTakeFirst();
   return { tasks: tasks.sort((a, b) => taskNumber(a.id) - taskNumber(b.id)), nextId: row?.next_id ?? 1 };
 }
 
 export async function readSnapshot(db: LedgerDb, project: string): Promise<Snapshot | null> {
-  const row = await db.selectFrom('projects').select('snapshot').where('name', '=', project).executeTakeFirst();
+  const row = await db
+    .selectFrom('projects')
+    .select('snapshot')
+    .where('name', '=', project)
+    .executeTakeFirst();
   return row?.snapshot ? (JSON.parse(row.snapshot) as Snapshot) : null;
 }
 
@@ -26,7 +37,10 @@ export async function adoptSnapshot(db: LedgerDb, project: string, given: Snapsh
     ids.add(id);
   }
   // A `next_id` that lags behind would hand out an id again.
-  const nextId = tasks.reduce((next, { id }) => Math.max(next, taskNumber(id) + 1), Math.max(1, given.nextId));
+  const nextId = tasks.reduce(
+    (next, { id }) => Math.max(next, taskNumber(id) + 1),
+    Math.max(1, given.nextId),
+  );
   const snapshot: Snapshot = { adoptedBy: given.adoptedBy, tasks, nextId };
 
   const { next_id } = await holdProject(db, project);
@@ -39,10 +53,18 @@ export async function adoptSnapshot(db: LedgerDb, project: string, given: Snapsh
     .limit(1)
     .executeTakeFirst();
   if (moved || next_id > 1) {
-    throw new SconsoleError('name_taken', `The project ${project} already has a board or rounds of its own.`, {
-      remedy: 'Adopt this board into a new project.',
-    });
+    throw new SconsoleError(
+      'name_taken',
+      `The project ${project} already has a board or rounds of its own.`,
+      {
+        remedy: 'Adopt this board into a new project.',
+      },
+    );
   }
-  await db.updateTable('projects').set({ snapshot: JSON.stringify(snapshot) }).where('name', '=', project).execute();
+  await db
+    .updateTable('projects')
+    .set({ snapshot: JSON.stringify(snapshot) })
+    .where('name', '=', project)
+    .execute();
   await storeBoard(db, project, [...startingState(snapshot).tasks.values()], nextId);
 }

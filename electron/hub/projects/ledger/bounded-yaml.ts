@@ -9,10 +9,16 @@ const mostAliases = 100;
 /** Parses YAML that anyone may have written. Every scalar stays a string, so `phase: 1.10` keeps its zero. */
 export function readYaml(text: string, what: string, mostBytes: number): unknown {
   const bytes = Buffer.byteLength(text);
-  if (bytes > mostBytes) throw excessive(`${what} is too large: ${bytes} bytes, and the limit is ${mostBytes}.`);
+  if (bytes > mostBytes)
+    throw excessive(`${what} is too large: ${bytes} bytes, and the limit is ${mostBytes}.`);
   checkShape(text, what);
   // The library's own check of keys takes quadratic time.
-  const document = parseDocument(text, { schema: 'failsafe', merge: true, uniqueKeys: false, logLevel: 'error' });
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    merge: true,
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
   const [error] = document.errors;
   if (error) throw malformed(what, error.message.split('\n')[0]?.replace(/:$/, '') ?? '');
   tidy(document, what);

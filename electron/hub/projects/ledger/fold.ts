@@ -71,7 +71,9 @@ export function step(state: State, { seq, id, room, author, createdAt, action }:
       return passTurn(state, room, round);
     }
     default:
-      return round ? defer(state, round, { ...move, action }) : answered(move, applyTaskMove(state, { ...move, action }));
+      return round
+        ? defer(state, round, { ...move, action })
+        : answered(move, applyTaskMove(state, { ...move, action }));
   }
 }
 
@@ -85,7 +87,10 @@ function defer(state: State, round: RoundState, move: Move<TaskAction>): Step {
     return refused(move, `No claiming in the work phase. Claim in the plan phase of round ${next}.`);
   }
   if (round.waiting.length >= mostWaiting)
-    return refused(move, `${mostWaiting} task messages already wait. Post it again when this phase has ended.`);
+    return refused(
+      move,
+      `${mostWaiting} task messages already wait. Post it again when this phase has ended.`,
+    );
   state.rounds.set(move.room, { ...round, waiting: [...round.waiting, move] });
   const last = round.order.at(-1)?.name;
   const answer = `The bot applies this when the ${round.phase} phase of round ${round.number} ends, after ${last}'s turn.`;
@@ -120,7 +125,15 @@ function answerWord(move: Move, { outcome, answer, tasks }: Ruling): BotWord {
   const what = about.length > 1 ? `${about[0]} to ${about.at(-1)}` : (about[0] ?? '');
   const type = move.action.kind === 'turn-end' ? 'turn-end' : `task-${move.action.kind}`;
   const subject = `${outcome === 'applied' ? 'Applied' : 'Refused'}: ${type} ${what}`.trim();
-  return { subject, content: answer, to: named(move.author), rings: false, tasks: about, about: move, applied: outcome === 'applied' };
+  return {
+    subject,
+    content: answer,
+    to: named(move.author),
+    rings: false,
+    tasks: about,
+    about: move,
+    applied: outcome === 'applied',
+  };
 }
 
 function turnWord(room: string, round: RoundState): BotWord {

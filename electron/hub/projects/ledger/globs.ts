@@ -64,7 +64,12 @@ export function overlapTest(): (one: Glob, other: Glob) => boolean {
 }
 
 /** Walks both patterns at once, visiting each pair of positions at most once. */
-function meet<Item>(a: Sequence<Item>, b: Sequence<Item>, itemsMeet: (x: Item, y: Item) => boolean, spend: () => void): boolean {
+function meet<Item>(
+  a: Sequence<Item>,
+  b: Sequence<Item>,
+  itemsMeet: (x: Item, y: Item) => boolean,
+  spend: () => void,
+): boolean {
   const seen = new Set<number>();
   const open: [number, number][] = [[0, 0]];
   for (let next = open.pop(); next; next = open.pop()) {

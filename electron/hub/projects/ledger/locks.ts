@@ -32,11 +32,19 @@ export async function readLeases(db: LedgerDb, project: string): Promise<Lease[]
 }
 
 /** Takes or renews all of the leases, or none. */
-export async function takeLeases(db: LedgerDb, { project, author }: Actor, written: string[], ttl = usualTtl): Promise<Lease[]> {
+export async function takeLeases(
+  db: LedgerDb,
+  { project, author }: Actor,
+  written: string[],
+  ttl = usualTtl,
+): Promise<Lease[]> {
   await holdProject(db, project);
   const globs = [...new Set(written.map(tidyGlob))];
   const held = await readLeases(db, project);
-  checkConflicts(globs, held.filter(({ holder }) => holder.id !== author.id));
+  checkConflicts(
+    globs,
+    held.filter(({ holder }) => holder.id !== author.id),
+  );
   const kept = held.filter(({ glob }) => !globs.includes(glob));
   if (kept.filter(({ holder }) => holder.id === author.id).length + globs.length > mostPerHolder) {
     throw new SconsoleError('too_large', `An agent holds at most ${mostPerHolder} leases.`, {
@@ -75,7 +83,11 @@ function checkConflicts(globs: string[], others: Lease[]): void {
 }
 
 /** Gives up the author's own leases. A human breaks anyone's. */
-export async function releaseLeases(db: LedgerDb, { project, author }: Actor, written: string[]): Promise<string[]> {
+export async function releaseLeases(
+  db: LedgerDb,
+  { project, author }: Actor,
+  written: string[],
+): Promise<string[]> {
   await holdProject(db, project);
   const globs = new Set(written.map(tidyGlob));
   const leases = (await readLeases(db, project)).filter(({ glob }) => globs.has(glob));

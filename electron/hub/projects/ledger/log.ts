@@ -24,7 +24,12 @@ export async function fetchPosts(query: PostQuery): Promise<LoggedPost[]> {
   return (await query.execute()).map(({ record }) => JSON.parse(record) as LoggedPost);
 }
 
-export function readLog(db: LedgerDb, project: string, afterSeq: number, limit: number): Promise<LoggedPost[]> {
+export function readLog(
+  db: LedgerDb,
+  project: string,
+  afterSeq: number,
+  limit: number,
+): Promise<LoggedPost[]> {
   return fetchPosts(selectPosts(db, project).where('seq', '>', afterSeq).orderBy('seq').limit(limit));
 }
 
@@ -39,7 +44,11 @@ export async function findByKey(
   return (await fetchPosts(query))[0];
 }
 
-export async function readRound(db: LedgerDb, project: string, room: string): Promise<RoundState | undefined> {
+export async function readRound(
+  db: LedgerDb,
+  project: string,
+  room: string,
+): Promise<RoundState | undefined> {
   const row = await db
     .selectFrom('rooms')
     .select('round')
@@ -55,7 +64,9 @@ export async function replicate(db: LedgerDb, project: string, posts: LoggedPost
   const fresh = posts.filter(({ seq }) => seq > last_seq);
   for (const [index, post] of fresh.entries()) {
     if (post.project !== project || post.seq !== last_seq + index + 1)
-      throw new Error(`Post ${post.seq} of ${post.project} does not follow ${last_seq + index} of ${project}.`);
+      throw new Error(
+        `Post ${post.seq} of ${post.project} does not follow ${last_seq + index} of ${project}.`,
+      );
     await appendPost(db, post);
     if (post.action) await applyMove(db, project, { ...post, action: post.action });
   }
@@ -82,7 +93,9 @@ export async function appendPost(db: LedgerDb, post: LoggedPost): Promise<void> 
 
   const tasks = post.fields.ref ? [post.fields.ref, ...post.tasks] : post.tasks;
   // A deferred task-create learns its tasks' ids only from the answer to it.
-  const links = tasks.flatMap((task_id) => [seq, post.answers ?? seq].map((at) => ({ project, task_id, seq: at })));
+  const links = tasks.flatMap((task_id) =>
+    [seq, post.answers ?? seq].map((at) => ({ project, task_id, seq: at })),
+  );
   if (links.length === 0) return;
   await db
     .insertInto('task_posts')
@@ -99,7 +112,13 @@ export async function touchRoom(
 ): Promise<void> {
   await db
     .insertInto('rooms')
-    .values({ project, name: room, kind: kindOf(room, pair), pair: pair && JSON.stringify(pair), last_post_at: createdAt })
+    .values({
+      project,
+      name: room,
+      kind: kindOf(room, pair),
+      pair: pair && JSON.stringify(pair),
+      last_post_at: createdAt,
+    })
     .onConflict((conflict) => conflict.columns(['project', 'name']).doUpdateSet({ last_post_at: createdAt }))
     .execute();
 }
@@ -113,7 +132,10 @@ export async function applyMove(db: LedgerDb, project: string, move: Move): Prom
   const rows =
     refs.length === 0
       ? []
-      : await ofProject.where('id', 'in', refs).unionAll(ofProject.where('status', '=', 'in-progress')).execute();
+      : await ofProject
+          .where('id', 'in', refs)
+          .unionAll(ofProject.where('status', '=', 'in-progress'))
+          .execute();
   const before = new Set(rows.map(({ record }) => JSON.parse(record) as BoardTask));
   const state: State = {
     tasks: new Map([...before].map((task) => [task.id, task])),
@@ -123,7 +145,12 @@ export async function applyMove(db: LedgerDb, project: string, move: Move): Prom
 
   const result = step(state, move);
 
-  await storeBoard(db, project, [...state.tasks.values()].filter((task) => !before.has(task)), state.nextId);
+  await storeBoard(
+    db,
+    project,
+    [...state.tasks.values()].filter((task) => !before.has(task)),
+    state.nextId,
+  );
   const after = state.rounds.get(move.room);
   if (after !== round) {
     await db
@@ -136,7 +163,12 @@ export async function applyMove(db: LedgerDb, project: string, move: Move): Prom
   return result;
 }
 
-export async function storeBoard(db: LedgerDb, project: string, changed: BoardTask[], nextId: number): Promise<void> {
+export async function storeBoard(
+  db: LedgerDb,
+  project: string,
+  changed: BoardTask[],
+  nextId: number,
+): Promise<void> {
   for (const task of changed) {
     const row = { status: task.status, record: JSON.stringify(task) };
     await db

@@ -15,10 +15,10 @@ export function mentionedIn(actor: Actor, text: string): Person[] {
   for (const [, name = '', path] of withoutCode(text).matchAll(mention)) if (!path) written.add(name);
   const found = new Set<Person>();
   for (const name of [...written].slice(0, mostLookups)) {
-    const [person, other] = readingsOf(name)
-      .values()
-      .map((reading) => candidatesFor(actor, reading))
-      .find((candidates) => candidates.length > 0) ?? [];
+    const [person, other] =
+      readingsOf(name)
+        .map((reading) => candidatesFor(actor, reading))
+        .find((candidates) => candidates.length > 0) ?? [];
     if (person && !other) found.add(person);
   }
   return [...found];

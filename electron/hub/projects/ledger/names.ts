@@ -27,7 +27,8 @@ export function isSame(one: Named | null, other: Named): boolean {
 export function candidatesFor({ author, people }: Actor, ref: string): Person[] {
   const key = nameKey(ref.trim()).replace(/^@/, '');
   const matches = people.filter(
-    (person) => String(person.id) === key || nameKey(person.name) === key || nameKey(addressOf(person)) === key,
+    (person) =>
+      String(person.id) === key || nameKey(person.name) === key || nameKey(addressOf(person)) === key,
   );
   const agents = matches.filter(({ kind }) => kind === 'agent');
   // An owner has a mailbox on each of their machines, and any of them reaches the same person.

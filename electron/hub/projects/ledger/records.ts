@@ -56,10 +56,7 @@ export type TaskAction =
   | { kind: 'done'; ref: string; notes: string | null };
 
 export type RoundAction =
-  | { kind: 'start'; order: Person[] }
-  | { kind: 'turn-end' }
-  | { kind: 'skip' }
-  | { kind: 'stop' };
+  { kind: 'start'; order: Person[] } | { kind: 'turn-end' } | { kind: 'skip' } | { kind: 'stop' };
 
 /** What a post asks of the bot, with every name and spelling settled. */
 export type Action = TaskAction | RoundAction;

@@ -21,12 +21,20 @@ export function mayRead(reader: Pick<Person, 'id' | 'kind'>, { pair }: Pick<Room
 }
 
 export async function storedRooms(db: LedgerDb, project: string): Promise<RoomRecord[]> {
-  const rows = await db.selectFrom('rooms').select(['name', 'kind', 'pair']).where('project', '=', project).execute();
+  const rows = await db
+    .selectFrom('rooms')
+    .select(['name', 'kind', 'pair'])
+    .where('project', '=', project)
+    .execute();
   return rows.map((row) => ({ ...row, pair: row.pair === null ? null : (JSON.parse(row.pair) as Pair) }));
 }
 
 /** The room that a name means to the actor, who must be allowed in. It may have no posts yet. */
-export async function findRoom(db: LedgerDb, actor: Actor, written: string): Promise<RoomRecord & { stored: boolean }> {
+export async function findRoom(
+  db: LedgerDb,
+  actor: Actor,
+  written: string,
+): Promise<RoomRecord & { stored: boolean }> {
   const name = nameKey(written.trim()).replace(/^#/, '');
   if (!roomName.test(name))
     throw badField('room', `is ${quoted(written)}, and must be letters, digits, ".", "_" or "-".`);
@@ -36,9 +44,13 @@ export async function findRoom(db: LedgerDb, actor: Actor, written: string): Pro
     ? roomOfPair(rooms, pair, name)
     : (rooms.find((each) => each.name === name) ?? { name, kind: kindOf(name, null), pair: null });
   if (!mayRead(actor.author, room)) {
-    throw new SconsoleError('forbidden', `${room.name} is a room for two, and ${actor.author.name} is neither.`, {
-      remedy: 'Use `general`, or a room of your own with one of them.',
-    });
+    throw new SconsoleError(
+      'forbidden',
+      `${room.name} is a room for two, and ${actor.author.name} is neither.`,
+      {
+        remedy: 'Use `general`, or a room of your own with one of them.',
+      },
+    );
   }
   return { ...room, stored: rooms.includes(room) };
 }

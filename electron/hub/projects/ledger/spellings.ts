@@ -41,7 +41,10 @@ export function readStatus(text: string): TaskStatus {
   const wanted = word(text).replaceAll('-', '');
   const found = Object.entries(statusWords).find(([, words]) => words.includes(wanted));
   if (found) return found[0] as TaskStatus;
-  throw badField('status', `is ${quoted(text)}, and must be waiting (대기), in-progress (진행) or done (완료).`);
+  throw badField(
+    'status',
+    `is ${quoted(text)}, and must be waiting (대기), in-progress (진행) or done (완료).`,
+  );
 }
 
 export function taskId(number: number): string {

@@ -120,7 +120,8 @@ function update(task: BoardTask, move: Move, changes: TaskChanges): BoardTask | 
       if (typeof claimed === 'string') return claimed;
       return { ...next, assignee: claimed.assignee, start: claimed.start };
     }
-    if (status !== task.status) return notInCharge(task, status === 'done' ? 'finish' : 'change the status of');
+    if (status !== task.status)
+      return notInCharge(task, status === 'done' ? 'finish' : 'change the status of');
     if (assignee ? !isSame(task.assignee, assignee) : task.assignee) return notInCharge(task, 'reassign');
     return next;
   }
@@ -145,7 +146,8 @@ function notInCharge({ id, assignee, creator }: BoardTask, deed: string): string
 
 function overLimit(board: Board, before: BoardTask, { status, assignee }: BoardTask): string | undefined {
   if (status !== 'in-progress' || !assignee) return undefined;
-  const isHeld = (task: BoardTask): boolean => task.status === 'in-progress' && isSame(task.assignee, assignee);
+  const isHeld = (task: BoardTask): boolean =>
+    task.status === 'in-progress' && isSame(task.assignee, assignee);
   if (isHeld(before)) return undefined;
   const held = [...board.tasks.values()].filter(isHeld).map(({ id }) => id);
   if (held.length < mostInProgress) return undefined;
