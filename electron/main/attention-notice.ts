@@ -7,6 +7,7 @@ const viewFor: Partial<Record<AttentionItem['kind'], string>> = {
   question: 'approvals',
   'approval-awaited': 'approvals',
   'team-link': 'team',
+  bridge: 'containers',
 };
 
 interface Notice {
@@ -26,7 +27,7 @@ export function noticeOf(item: AttentionItem, words: Words): Notice {
 }
 
 function titleOf({ kind, agent, peer, machine }: AttentionItem): string {
-  if (kind === 'team-link') return machine ?? 'Sconsole';
+  if (kind === 'team-link' || kind === 'bridge') return machine ?? 'Sconsole';
   const own = machine ? `${agent} (${machine})` : agent;
   if (peer && kind === 'approval') return `${peer} → ${own}`;
   return peer && kind === 'approval-awaited' ? `${own} → ${peer}` : own;

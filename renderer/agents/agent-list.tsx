@@ -5,7 +5,7 @@ import { useHost } from '../connection/queries.ts';
 import { Loaded } from '../controls/states.tsx';
 import { showAgent, showDetails, useNavigation } from '../layout/navigation.ts';
 import { AgentMenu } from './agent-menu.tsx';
-import { CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from './marks.tsx';
+import { BridgedMark, CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from './marks.tsx';
 import { groupAgents, useBell, useMailbox } from './roster.ts';
 import { t } from './text.ts';
 
@@ -67,6 +67,7 @@ function AgentRow({ agent, chosen }: { agent: AgentSummary; chosen: boolean }): 
       >
         <PresenceDot state={agent.state} />
         <span className="clip">{agent.name}</span>
+        {agent.bridge && <BridgedMark />}
         {agent.coordinator && <CoordinatorMark />}
         {bell?.code === 'agent-off' && <BellOff className="agent-mark" aria-label={t('bellIsOff')} />}
         <span className="grow" />

@@ -1,5 +1,5 @@
 import './agents.css';
-import { Crown } from 'lucide-react';
+import { Container, Crown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Presence } from '#shared/contracts/agents.ts';
 import { t } from './text.ts';
@@ -21,6 +21,14 @@ export function CoordinatorMark(): ReactNode {
     <Crown className="agent-mark" aria-label={t('coordinator')}>
       <title>{t('coordinator')}</title>
     </Crown>
+  );
+}
+
+export function BridgedMark(): ReactNode {
+  return (
+    <Container className="agent-mark quiet" aria-label={t('bridged')}>
+      <title>{t('bridged')}</title>
+    </Container>
   );
 }
 

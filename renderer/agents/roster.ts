@@ -39,7 +39,7 @@ export function useMailbox(id: number | null): Mailbox | undefined {
     address,
     unread,
     isHuman: !agent,
-    hasBell: agent?.local ?? false,
+    hasBell: agent ? agent.local && !agent.bridge : false,
   };
 }
 

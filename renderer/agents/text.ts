@@ -9,6 +9,8 @@ export const t = defineText('agents', {
   exited: ['Exited', '已退出', '已結束', '종료됨'],
   crashed: ['Crashed', '已崩溃', '已當機', '비정상 종료'],
   external: ['External', '外部', '外部', '외부'],
+  stale: ['Stale', '已失联', '已失聯', '응답 없음'],
+  bridged: ['Comes through a bridged folder', '通过桥接的文件夹接入', '透過橋接的資料夾接入', '연결된 폴더를 통해 들어옴'],
   offline: ['Offline', '离线', '離線', '오프라인'],
   you: ['You', '你', '你', '나'],
   none: ['No agents yet.', '还没有智能体。', '還沒有代理。', '아직 에이전트가 없습니다.'],

@@ -36,7 +36,7 @@ function CompactPrompt({ request }: { request: ApprovalRequest }): ReactNode {
     const element = frame.current;
     if (!element) return undefined;
     const watcher = new ResizeObserver(() => setCut(element.scrollHeight > element.clientHeight + 1));
-    watcher.observe(element);
+    for (const part of [element, ...element.children]) watcher.observe(part);
     return () => watcher.disconnect();
   }, []);
   return (
@@ -71,6 +71,7 @@ function CompactPrompt({ request }: { request: ApprovalRequest }): ReactNode {
       <VerdictButtons
         requests={[request]}
         place={keyOf(request)}
+        partlyHidden={cut}
         approve={t('approve')}
         reject={t('reject')}
       />

@@ -4,6 +4,7 @@ import type { ApprovalRequest } from '#shared/contracts/approvals.ts';
 import type { Message } from '#shared/contracts/mail.ts';
 import { useAgents } from '../agents/roster.ts';
 import { useHost } from '../connection/queries.ts';
+import { Attachments } from '../files/attachments.tsx';
 import { Time } from '../language/time.tsx';
 import { ApprovalMark } from '../mail/approval-mark.tsx';
 import { ExactText } from '../mail/exact-text.tsx';
@@ -63,6 +64,7 @@ export function Letter({ message }: { message: Message }): ReactNode {
         </strong>
       )}
       <ExactText text={message.content} />
+      <Attachments message={message} />
     </div>
   );
 }

@@ -11,10 +11,18 @@ interface VerdictButtonsProps {
   place: string | number;
   approve: string;
   reject: string;
+  /** Part of the request is out of sight, so it can only be rejected. */
+  partlyHidden?: boolean;
 }
 
 /** Not a form, so that no Enter in the note decides anything. */
-export function VerdictButtons({ requests, place, approve, reject }: VerdictButtonsProps): ReactNode {
+export function VerdictButtons({
+  requests,
+  place,
+  approve,
+  reject,
+  partlyHidden,
+}: VerdictButtonsProps): ReactNode {
   const [note, setNote] = useState('');
   const decision = useDecision(requests, note);
   const disabled = !useSettled(place) || decision.isPending;
@@ -34,7 +42,11 @@ export function VerdictButtons({ requests, place, approve, reject }: VerdictButt
           <X />
           {reject}
         </button>
-        <button className="button primary" disabled={disabled} onClick={() => decision.mutate('approved')}>
+        <button
+          className="button primary"
+          disabled={disabled || partlyHidden}
+          onClick={() => decision.mutate('approved')}
+        >
           <Check />
           {approve}
         </button>

@@ -2,6 +2,7 @@ import {
   BellOff,
   CirclePause,
   Clock,
+  Container,
   Crown,
   EyeOff,
   ListChecks,
@@ -24,6 +25,8 @@ import { t } from './text.ts';
 interface Action {
   label: () => string;
   run: (agent: number) => void;
+  /** A paired phone does not get it. */
+  manages?: boolean;
 }
 
 const goTo: Action = { label: () => t('goTo'), run: showAgent };
@@ -35,7 +38,8 @@ const resume: Action = {
 };
 const review: Action = { label: () => t('review'), run: () => showView('approvals') };
 const seeAwaited: Action = { label: () => t('see'), run: () => showView('approvals') };
-const seeTeam: Action = { label: () => t('seeWhy'), run: () => showView('settings', 'team') };
+const seeTeam: Action = { label: () => t('seeWhy'), run: () => showView('settings', 'team'), manages: true };
+const seeBridges: Action = { ...seeTeam, run: () => showView('settings', 'containers') };
 
 /** Each kind's words stand under its name in text.ts. */
 const attentionKinds: Record<AttentionItem['kind'], { icon: LucideIcon; action: Action }> = {
@@ -53,6 +57,7 @@ const attentionKinds: Record<AttentionItem['kind'], { icon: LucideIcon; action: 
   question: { icon: MessageCircleQuestion, action: review },
   'approval-awaited': { icon: Hourglass, action: seeAwaited },
   'team-link': { icon: Unplug, action: seeTeam },
+  bridge: { icon: Container, action: seeBridges },
 };
 
 /** Of what happens on another machine, only a request can be dealt with from here. */
@@ -62,8 +67,7 @@ export function presentItem(
 ): { icon: LucideIcon; text: string; action?: Action } {
   const { icon, action } = attentionKinds[item.kind];
   const what = t(item.kind, { name: item.agent, peer: item.peer ?? '' });
-  if (!item.machine)
-    return { icon, text: what, action: action === seeTeam && !mayManage ? undefined : action };
+  if (!item.machine) return { icon, text: what, action: action.manages && !mayManage ? undefined : action };
   const text = t('onMachine', { what, machine: item.machine });
   return { icon, text, action: action === review ? action : undefined };
 }

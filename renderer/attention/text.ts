@@ -26,4 +26,5 @@ export const t = defineText('attention', {
   question: ['{{name}} asks for your permission', '{{name}} 请求你的许可', '{{name}} 請求你的許可', '{{name}}이(가) 허락을 요청합니다'],
   'approval-awaited': ['Mail from {{name}} to {{peer}} awaits its owner’s approval', '{{name}} 发给 {{peer}} 的邮件正等待对方批准', '{{name}} 寄給 {{peer}} 的郵件正等待對方核准', '{{name}}이(가) {{peer}}에게 보낸 메일이 상대의 승인을 기다립니다'],
   'team-link': ['The link to the team hub is down', '与团队中枢的连接已中断', '與團隊中樞的連線已中斷', '팀 허브와의 연결이 끊어졌습니다'],
+  bridge: ['A bridged folder needs attention', '桥接的文件夹需要处理', '橋接的資料夾需要處理', '연결된 폴더를 확인해야 합니다'],
 });

@@ -6,18 +6,31 @@ import { t } from './text.ts';
 
 export const call: Call = async (key, input) => {
   const { method, path, body } = encodeRequest(key, input);
-  const token = key === 'POST /api/sessions' ? null : useSession.getState().token;
-  const headers = new Headers();
-  if (token) headers.set('Authorization', `Bearer ${token}`);
-  if (body) headers.set('Content-Type', 'application/json');
+  const headers = body ? { 'Content-Type': 'application/json' } : undefined;
+  const token = key === 'POST /api/sessions' ? null : undefined;
+  return (await (await request(path, { method, headers, body }, token)).json()) as Output<typeof key>;
+};
 
-  const response = await fetch(path, { method, headers, body }).catch((cause: unknown) => {
+/** A fetch in the session's name, which throws the host's refusal. */
+export async function request(
+  path: string,
+  init: RequestInit,
+  token = useSession.getState().token,
+): Promise<Response> {
+  const headers = new Headers(init.headers);
+  if (token) headers.set('Authorization', `Bearer ${token}`);
+  const response = await fetch(path, { ...init, headers }).catch((cause: unknown) => {
     throw new Error(t('unreachable'), { cause });
   });
-  if (response.ok) return (await response.json()) as Output<typeof key>;
+  if (response.ok) return response;
 
   if (response.status === 401 && token) endSession(token);
-  const refusal = (await response.json().catch(() => null)) as Partial<ErrorBody> | null;
-  const message = refusal?.error?.message ?? t('badAnswer', { status: response.status });
-  throw Object.assign(new Error(message), { code: refusal?.error?.code });
-};
+  throw refusalOf(response.status, await response.json().catch(() => null));
+}
+
+/** Status 0 stands for no answer at all. */
+export function refusalOf(status: number, body: unknown): Error {
+  const refusal = (body as Partial<ErrorBody> | null)?.error;
+  const message = refusal?.message ?? (status === 0 ? t('unreachable') : t('badAnswer', { status }));
+  return Object.assign(new Error(message), { code: refusal?.code });
+}

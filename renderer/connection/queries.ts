@@ -1,6 +1,7 @@
 import {
   QueryClient,
   useInfiniteQuery,
+  useQueries,
   useQuery,
   type UseInfiniteQueryResult,
   type UseQueryResult,
@@ -30,6 +31,12 @@ const staleOn = {
   'GET /api/team': ['team'],
   'GET /api/team/invitations': ['team'],
   'GET /api/remote-console': ['remote-console'],
+  'GET /api/workspaces': ['files', 'agents'],
+  'GET /api/workspaces/:workspace/files': ['files'],
+  'GET /api/workspaces/:workspace/files/:name/versions': ['files'],
+  'GET /api/team/files': ['files', 'team'],
+  'GET /api/containers': ['containers', 'bridges'],
+  'GET /api/bridges': ['bridges', 'agents'],
 } satisfies Partial<Record<CallKey, Topic[]>>;
 
 type WatchedKey = keyof typeof staleOn;
@@ -51,6 +58,17 @@ function freshness(key: WatchedKey): { meta: { topics: Topic[] }; staleTime: num
 /** A route's answer, kept up to date. */
 export function useHost<K extends WatchedKey>(key: K, input: Input<K>): UseQueryResult<Output<K>> {
   return useQuery({ queryKey: [key, input], queryFn: () => call(key, input), ...freshness(key) });
+}
+
+/** A route's answers to several inputs, kept up to date. */
+export function useHostEach<K extends WatchedKey>(key: K, inputs: Input<K>[]): UseQueryResult<Output<K>>[] {
+  return useQueries({
+    queries: inputs.map((input) => ({
+      queryKey: [key, input],
+      queryFn: () => call(key, input),
+      ...freshness(key),
+    })),
+  });
 }
 
 /** The items of a paged route, kept up to date. */

@@ -4,10 +4,12 @@ import { native } from '../connection/native.ts';
 import { queryClient } from '../connection/queries.ts';
 import { navigate, openNewAgent, showAgent, showDetails, showView, useNavigation } from './navigation.ts';
 
+const settingsPages = new Set(['team', 'containers']);
+
 function obey(command: NativeCommand): void {
   if (command.type === 'new-agent') return openNewAgent();
   if (command.type === 'show-view')
-    return command.view === 'team' ? showView('settings', 'team') : showView(command.view);
+    return settingsPages.has(command.view) ? showView('settings', command.view) : showView(command.view);
   const self = queryClient.getQueryData<{ instance_id: number }>(['GET /api/self', {}]);
   if (command.instanceId === self?.instance_id) showDetails(command.instanceId, 'inbox');
   else showAgent(command.instanceId);

@@ -18,4 +18,5 @@ export const t = defineText('layout', {
   resize: ['Resize the columns', '调整栏宽', '調整欄寬', '열 너비 조절'],
   disconnected: ['Reconnecting to the host…', '正在重新连接主机…', '正在重新連線到主機…', '호스트에 다시 연결하는 중…'],
   approvals: ['Approvals', '审批', '審核', '승인'],
+  files: ['📁 文件 · Files', '📁 文件', '📁 文件', '📁 文件 · 파일'],
 });

@@ -1,10 +1,16 @@
 import { useMutation } from '@tanstack/react-query';
-import { SendHorizontal } from 'lucide-react';
+import { Paperclip, SendHorizontal } from 'lucide-react';
 import type { KeyboardEvent, ReactNode, SyntheticEvent } from 'react';
 import type { Receipt } from '#shared/contracts/mail.ts';
+import { useHost } from '../connection/queries.ts';
+import { useMayManage } from '../connection/rights.ts';
 import { Checkbox } from '../controls/fields.tsx';
 import { Problem } from '../controls/states.tsx';
-import { dropDraft, editDraft, useDraft, type Draft } from './drafts.ts';
+import { DraftAttachments } from '../files/attachments.tsx';
+import { ChooseFiles, useFileDrop } from '../files/picking.tsx';
+import { UploadList } from '../files/upload-list.tsx';
+import { startUploads, useUploads } from '../files/uploads.ts';
+import { attachToDraft, dropDraft, editDraft, useDraft, type Draft } from './drafts.ts';
 import { t } from './text.ts';
 
 interface ComposerProps {
@@ -19,7 +25,16 @@ interface ComposerProps {
 export function Composer({ place, label, send, children }: ComposerProps): ReactNode {
   const draft = useDraft(place);
   const sending = useMutation({ mutationFn: send, onSuccess: (_receipt, sent) => dropDraft(place, sent) });
-  const ready = /\S/.test(draft.content) && !sending.isPending;
+  const uploads = useUploads(place);
+  // A failed upload holds the mail back too, until it is dismissed: it must not go without its file unnoticed.
+  const ready = /\S/.test(draft.content) && !sending.isPending && uploads.length === 0;
+  const workspace = useHost('GET /api/self', {}).data?.instance_id;
+  const attach =
+    useMayManage() && workspace !== undefined
+      ? (files: File[]): void =>
+          startUploads(files, { place, workspace, onStored: (file) => attachToDraft(place, file) })
+      : undefined;
+  const drop = useFileDrop(attach);
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
@@ -32,7 +47,7 @@ export function Composer({ place, label, send, children }: ComposerProps): React
   }
 
   return (
-    <form className="composer" onSubmit={submit}>
+    <form className="composer" onSubmit={submit} {...drop}>
       {children}
       <textarea
         className="text-area"
@@ -43,6 +58,11 @@ export function Composer({ place, label, send, children }: ComposerProps): React
         onChange={(event) => editDraft(place, { content: event.target.value })}
         onKeyDown={submitOnShortcut}
       />
+      <DraftAttachments
+        files={draft.attachments ?? []}
+        onChange={(attachments) => editDraft(place, { attachments })}
+      />
+      <UploadList uploads={uploads} />
       <Problem error={sending.error} />
       {sending.data?.note && !draft.content && <output className="composer-note">{sending.data.note}</output>}
       <div className="row">
@@ -52,6 +72,7 @@ export function Composer({ place, label, send, children }: ComposerProps): React
           onChange={(silent) => editDraft(place, { silent })}
         />
         <span className="grow" />
+        {attach && <ChooseFiles icon={Paperclip} label={t('attach')} onChoose={attach} />}
         <button className="button primary" disabled={!ready} title={t('sendKeys')}>
           <SendHorizontal />
           {t('send')}

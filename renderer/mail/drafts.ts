@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
+import type { FileRef } from '#shared/contracts/file-names.ts';
 
 export interface Draft {
   /** For new mail from the human's own mailbox. */
@@ -7,6 +8,7 @@ export interface Draft {
   subject: string;
   content: string;
   silent: boolean;
+  attachments?: FileRef[];
   /** The idempotency key. It changes with every edit, so that only a true repeat is folded. */
   key: string;
 }
@@ -25,6 +27,11 @@ export function useDraft(place: string): Draft {
 export function editDraft(place: string, edit: Partial<Draft>): void {
   const key = crypto.getRandomValues(new Uint32Array(4)).join('-');
   useDrafts.setState((drafts) => ({ [place]: { ...(drafts[place] ?? blank), ...edit, key } }));
+}
+
+export function attachToDraft(place: string, file: FileRef): void {
+  const others = useDrafts.getState()[place]?.attachments?.filter(({ name }) => name !== file.name);
+  editDraft(place, { attachments: [...(others ?? []), file] });
 }
 
 /** Keeps the draft if it was edited while it was being sent. */

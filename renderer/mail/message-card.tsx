@@ -1,10 +1,11 @@
-import { ArrowRight, Check, Forward, UserRound } from 'lucide-react';
+import { ArrowRight, Check, Container, Forward, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { DeliveryState, Message } from '#shared/contracts/mail.ts';
 import { useHost } from '../connection/queries.ts';
 import { call } from '../connection/call.ts';
 import { attempt } from '../controls/failures.tsx';
 import { Contained } from '../controls/states.tsx';
+import { Attachments } from '../files/attachments.tsx';
 import { Time } from '../language/time.tsx';
 import { ApprovalMark } from './approval-mark.tsx';
 import { ExactText } from './exact-text.tsx';
@@ -43,6 +44,7 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
           <MessageBody content={message.content} />
         )}
       </Contained>
+      <Attachments message={message} />
       <ApprovalMark message={message} />
       <footer className="row">
         <span className={tones[message.status]} title={t(`${message.status}.hint`)}>
@@ -56,6 +58,12 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
         )}
         {message.kind !== 'mail' && (
           <span className={message.kind === 'notice' ? 'tag warn' : 'tag accent'}>{t(message.kind)}</span>
+        )}
+        {message.channel === 'volume' && (
+          <span className="tag" title={t('volume.hint')}>
+            <Container />
+            {t('volume')}
+          </span>
         )}
         {message.forward_of && (
           <span className="tag">

@@ -18,11 +18,12 @@ export function NewMail({ mailbox }: { mailbox: Mailbox }): ReactNode {
     <Composer
       place={place}
       label={t('writeTo', { name: recipient.name })}
-      send={({ content, subject, silent, key }) =>
+      send={({ content, subject, silent, attachments, key }) =>
         call('POST /api/messages', {
           to: recipient.instance_id,
           content,
           subject: subject.trim() || null,
+          attachments,
           ring: !silent,
           key,
         })

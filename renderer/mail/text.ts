@@ -47,4 +47,7 @@ export const t = defineText('mail', {
   rejectedBy: ['Rejected by {{name}}', '已被 {{name}} 拒绝', '已被 {{name}} 拒絕', '{{name}}이(가) 거절함'],
   trustedBy: ['Approved in advance by {{name}}', '已由 {{name}} 预先批准', '已由 {{name}} 預先核准', '{{name}}이(가) 미리 승인함'],
   unseen: ['Invisible characters, which the agent will read', '不可见字符，智能体会读到它们', '不可見字元，代理會讀到它們', '보이지 않지만 에이전트가 읽는 문자'],
+  attach: ['Attach files', '添加附件', '加入附件', '파일 첨부'],
+  volume: ['Through a folder', '经由文件夹', '經由資料夾', '폴더 경유'],
+  'volume.hint': ['A folder cannot prove its sender: whatever can write there could have sent this.', '文件夹无法证明发件人：任何能写入其中的程序都可能发出此邮件。', '資料夾無法證明寄件者：任何能寫入其中的程式都可能寄出此郵件。', '폴더는 보낸 쪽을 증명하지 못합니다. 그 폴더에 쓸 수 있는 무엇이든 보냈을 수 있습니다.'],
 });

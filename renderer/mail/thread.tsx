@@ -63,8 +63,8 @@ function Reply({ latest, mailbox }: { latest: Message; mailbox: Mailbox }): Reac
     <Composer
       place={`reply:${latest.thread}:${to}`}
       label={t('replyTo', { name: short(address) })}
-      send={({ content, silent, key }) =>
-        call('POST /api/messages', { to, reply_to: latest.id, content, ring: !silent, key })
+      send={({ content, silent, attachments, key }) =>
+        call('POST /api/messages', { to, reply_to: latest.id, content, attachments, ring: !silent, key })
       }
     />
   );

@@ -24,6 +24,8 @@ const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
   'doorbell.logEntries': 'doorbell',
   'limits.messageBytes': 'limits',
   'limits.sendsPerMinute': 'limits',
+  'limits.uploadBytes': 'limits',
+  'limits.workspaceBytes': 'limits',
   'limits.terminals': 'limits',
   'limits.relayedPerMinute': 'limits',
   port: 'host',

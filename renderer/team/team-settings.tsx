@@ -70,12 +70,25 @@ function Link({ team }: { team: TeamStatus }): ReactNode {
   );
 }
 
+/** Characters of a machine's id: enough to tell namesakes apart, and few enough to compare by eye. */
+const idLength = 6;
+
+function withDistinctNames(machines: TeamStatus['machines']): TeamStatus['machines'] {
+  return machines.map((machine) => {
+    const { id, name, owner } = machine;
+    const hasNamesake = machines.some(
+      (other) => other.id !== id && other.name === name && other.owner === owner,
+    );
+    return hasNamesake ? { ...machine, name: `${name} #${id.slice(-idLength)}` } : machine;
+  });
+}
+
 function Machines({ team }: { team: TeamStatus }): ReactNode {
   if (team.machines.length === 0) return null;
   return (
     <Section title={t('machines')}>
       <ul>
-        {team.machines.map(({ id, name, owner, online, this_machine, revocable }) => (
+        {withDistinctNames(team.machines).map(({ id, name, owner, online, this_machine, revocable }) => (
           <Entry key={id} title={`${owner} · ${name}`}>
             {this_machine && <span className="tag">{t('thisMachine')}</span>}
             {revocable && !this_machine && (

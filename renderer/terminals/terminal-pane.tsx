@@ -1,4 +1,4 @@
-import { Monitor, RotateCw, SquareTerminal } from 'lucide-react';
+import { Container, Monitor, RotateCw, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import type { Exit } from '#shared/contracts/terminals.ts';
@@ -11,7 +11,7 @@ import { useMayManage } from '../connection/rights.ts';
 import { attempt } from '../controls/failures.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { LastRing } from '../doorbell/last-ring.tsx';
-import { chooseAgent, leaveAgent, showDetails } from '../layout/navigation.ts';
+import { chooseAgent, leaveAgent, showDetails, showView } from '../layout/navigation.ts';
 import { LiveScreen } from './live-screen.tsx';
 import { t } from './text.ts';
 
@@ -21,6 +21,7 @@ export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched:
   const settings = useHost('GET /api/settings', {});
   const home = useHost('GET /api/self', {}).data?.home_folder;
   if (!agent.local) return <Elsewhere agent={agent} />;
+  if (agent.bridge) return <Bridged agent={agent} />;
   if (!terminal) return <NoTerminal agent={agent} />;
   return (
     <section
@@ -106,6 +107,28 @@ function NoTerminal({ agent }: { agent: AgentSummary }): ReactNode {
         <div className="row">
           {mayManage && <RestartButton agent={agent.instance_id} label={t('startAgain')} />}
           <InboxButton agent={agent.instance_id} label={t('openInbox')} />
+        </div>
+      </Empty>
+    </section>
+  );
+}
+
+function Bridged({ agent }: { agent: AgentSummary }): ReactNode {
+  const mayManage = useMayManage();
+  return (
+    <section className="pane">
+      <Empty
+        icon={Container}
+        title={t('bridged', { name: agent.name })}
+        hint={t(agent.state === 'stale' ? 'staleHint' : 'bridgedHint')}
+      >
+        <div className="row">
+          <InboxButton agent={agent.instance_id} label={t('openInbox')} />
+          {mayManage && (
+            <button className="button" onClick={() => showView('settings', 'containers')}>
+              {t('seeBridge')}
+            </button>
+          )}
         </div>
       </Empty>
     </section>

@@ -25,4 +25,8 @@ export const t = defineText('terminals', {
   range: ['{{first}}–{{last}} of {{total}}', '{{first}}–{{last}} / {{total}}', '{{first}}–{{last}} / {{total}}', '{{first}}–{{last}} / {{total}}'],
   previous: ['Previous terminals', '上一组终端', '上一組終端機', '이전 터미널'],
   next: ['Next terminals', '下一组终端', '下一組終端機', '다음 터미널'],
+  bridged: ['{{name}} comes through a bridged folder', '{{name}} 通过桥接的文件夹接入', '{{name}} 透過橋接的資料夾接入', '{{name}}은(는) 연결된 폴더를 통해 들어옵니다'],
+  bridgedHint: ['It has no terminal here and cannot be rung. It reads its mail when it next checks.', '它在这里没有终端，也无法响铃，会在下次查收时读到邮件。', '它在這裡沒有終端機，也無法響鈴，會在下次收信時讀到郵件。', '여기에는 터미널이 없어 벨을 울릴 수 없습니다. 다음에 확인할 때 메일을 읽습니다.'],
+  staleHint: ['It is still registered, but shows no sign of life. Its container may have ended.', '它仍在登记中，但没有活动迹象，其容器可能已经退出。', '它仍在登記中，但沒有活動跡象，其容器可能已經結束。', '아직 등록되어 있지만 활동이 없습니다. 컨테이너가 종료되었을 수 있습니다.'],
+  seeBridge: ['See its bridge', '查看桥接', '查看橋接', '브리지 보기'],
 });

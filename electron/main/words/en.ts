@@ -57,6 +57,7 @@ export const en = {
     question: 'Asks for your permission',
     'approval-awaited': 'Waiting for the other owner’s approval',
     'team-link': 'The link to the team hub is down',
+    bridge: 'A bridged folder needs attention',
   },
 };
 

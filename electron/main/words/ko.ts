@@ -59,5 +59,6 @@ export const ko: Words = {
     question: '허락을 요청합니다',
     'approval-awaited': '상대 소유자의 승인을 기다리고 있습니다',
     'team-link': '팀 허브와의 연결이 끊어졌습니다',
+    bridge: '연결된 폴더를 확인해야 합니다',
   },
 };

@@ -58,5 +58,6 @@ export const zhCN: Words = {
     question: '请求你的许可',
     'approval-awaited': '正在等待对方所有者批准',
     'team-link': '与团队中枢的连接已中断',
+    bridge: '桥接的文件夹需要处理',
   },
 };

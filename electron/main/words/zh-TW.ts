@@ -58,5 +58,6 @@ export const zhTW: Words = {
     question: '請求你的許可',
     'approval-awaited': '正在等待對方擁有者核准',
     'team-link': '與團隊中樞的連線已中斷',
+    bridge: '橋接的資料夾需要處理',
   },
 };

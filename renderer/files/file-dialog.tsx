@@ -1,0 +1,36 @@
+import { X } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { IconButton } from '../controls/icon-button.tsx';
+import { Contained } from '../controls/states.tsx';
+import { ExactText } from '../mail/exact-text.tsx';
+import { t } from './text.ts';
+
+interface FileDialogProps {
+  title: string;
+  wide?: boolean;
+  /** Shown beside the title. */
+  tools?: ReactNode;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+export function FileDialog({ title, wide, tools, onClose, children }: FileDialogProps): ReactNode {
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="overlay file-overlay" />
+        <Dialog.Content className="dialog file-dialog" data-wide={wide} aria-describedby={undefined}>
+          <header className="bar">
+            <Dialog.Title className="clip grow">
+              <ExactText text={title} />
+            </Dialog.Title>
+            {tools}
+            <IconButton icon={X} label={t('close')} autoFocus onClick={onClose} />
+          </header>
+          <Contained>{children}</Contained>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

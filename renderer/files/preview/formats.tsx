@@ -1,0 +1,71 @@
+import Papa from 'papaparse';
+import type { ReactNode } from 'react';
+import { MessageBody } from '../../mail/message-body.tsx';
+
+/** A table of more cells than these make takes the window a noticeable time to lay out. */
+const mostRows = 500;
+const mostColumns = 50;
+
+export interface Shown {
+  view: ReactNode;
+  /** Whether it leaves out some of the text. */
+  cut?: boolean;
+}
+
+/** Undefined where plain text is the only way to show it, as for HTML and SVG. */
+export function formatted(name: string, text: string): Shown | undefined {
+  if (/\.(md|markdown)$/i.test(name)) return { view: <MessageBody content={text} /> };
+  if (/\.[ct]sv$/i.test(name)) return table(text);
+  return /\.json$/i.test(name) ? indented(text) : undefined;
+}
+
+const exactJson = JSON as JSON & { rawJSON?: (source: string) => unknown };
+
+function indented(text: string): Shown | undefined {
+  try {
+    // A number is kept as written: a long id would lose digits as a double.
+    const value: unknown = JSON.parse(text, (_key, parsed: unknown, context?: { source?: string }) =>
+      typeof parsed === 'number' && context?.source
+        ? (exactJson.rawJSON?.(context.source) ?? parsed)
+        : parsed,
+    );
+    return { view: <pre>{JSON.stringify(value, null, 2)}</pre> };
+  } catch {
+    return undefined;
+  }
+}
+
+function table(text: string): Shown {
+  // Excel may name the delimiter in a line of its own.
+  const [hint = '', delimiter] = /^sep=(.)\r?\n/.exec(text) ?? [];
+  const { data } = Papa.parse<string[]>(text.slice(hint.length).replaceAll(/\r\n?/g, '\n'), {
+    delimiter,
+    skipEmptyLines: true,
+  });
+  const [header = [], ...rows] = data.slice(0, mostRows + 1);
+  const width = Math.max(header.length, ...rows.map((row) => row.length));
+  const columns = [...Array(Math.min(width, mostColumns)).keys()];
+  const view = (
+    <table className="preview-table">
+      <thead>
+        <tr>
+          {columns.map((column) => (
+            <th key={column} scope="col">
+              {header[column]}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {[...rows.entries()].map(([line, row]) => (
+          <tr key={line}>
+            {columns.map((column) => (
+              <td key={column}>{row[column]}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+  return { view, cut: data.length > mostRows + 1 || width > mostColumns };
+}

@@ -1,0 +1,76 @@
+import './preview.css';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { Download, File, FileX } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import { Checkbox } from '../../controls/fields.tsx';
+import { Empty, Loaded, Problem } from '../../controls/states.tsx';
+import { FileDialog } from '../file-dialog.tsx';
+import { formatSize } from '../size.ts';
+import { download, type StoredFile } from '../stored-file.ts';
+import { t } from '../text.ts';
+import { loadContent } from './content.ts';
+import { formatted } from './formats.tsx';
+
+export function PreviewDialog({ file, onClose }: { file: StoredFile; onClose: () => void }): ReactNode {
+  const query = useQuery({
+    queryKey: ['preview', file],
+    queryFn: ({ signal }) => loadContent(file, signal),
+    gcTime: 0,
+  });
+  const saving = useMutation({ mutationFn: download });
+  const tools = (
+    <>
+      <small>{formatSize(file.size)}</small>
+      <button className="button" onClick={() => saving.mutate(file)}>
+        <Download />
+        {t('download')}
+      </button>
+    </>
+  );
+  return (
+    <FileDialog wide title={file.name} tools={tools} onClose={onClose}>
+      <Problem error={saving.error} />
+      <Loaded query={query}>
+        {(content) => {
+          if (content.kind === 'image') return <Picture name={file.name} url={content.url} />;
+          if (content.kind === 'text') return <Text name={file.name} text={content.text} cut={content.cut} />;
+          return (
+            <Empty
+              icon={File}
+              title={t(content.kind)}
+              hint={file.size > 0 ? t('noPreviewHint') : undefined}
+            />
+          );
+        }}
+      </Loaded>
+    </FileDialog>
+  );
+}
+
+function Picture({ name, url }: { name: string; url: string }): ReactNode {
+  const [broken, setBroken] = useState(false);
+  if (broken) return <Empty icon={FileX} title={t('brokenImage')} />;
+  return (
+    <div className="preview-picture">
+      <img src={url} alt={name} onError={() => setBroken(true)} />
+    </div>
+  );
+}
+
+function Text({ name, text, cut }: { name: string; text: string; cut: boolean }): ReactNode {
+  const [plain, setPlain] = useState(false);
+  const rich = useMemo(() => formatted(name, text), [name, text]);
+  const shown = plain ? undefined : rich;
+  const isCut = cut || shown?.cut;
+  return (
+    <>
+      <div className="scroll preview-text">{shown?.view ?? <pre>{text}</pre>}</div>
+      {(rich ?? isCut) && (
+        <div className="row preview-notes">
+          <small className="grow">{isCut && t('cut')}</small>
+          {rich && <Checkbox label={t('source')} checked={plain} onChange={setPlain} />}
+        </div>
+      )}
+    </>
+  );
+}
