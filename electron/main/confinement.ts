@@ -49,6 +49,6 @@ function openOutside(url: string): void {
   shell.openExternal(url).catch((error: unknown) => console.error(`sconsole: ${messageOf(error)}`));
 }
 
-function sameOrigin(url: string, hostUrl: string): boolean {
+export function sameOrigin(url: string, hostUrl: string): boolean {
   return url === hostUrl || url.startsWith(`${new URL(hostUrl).origin}/`);
 }

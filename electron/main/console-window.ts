@@ -4,6 +4,7 @@ import { messageOf } from '#shared/errors.ts';
 import type { NativeCommand } from '#shared/native.ts';
 import { channels } from './channels.ts';
 import { confine, handleFromConsole } from './confinement.ts';
+import { saveDownloads } from './downloads.ts';
 import { minimumSize, readPlacement, savePlacement } from './placement.ts';
 import type { Words } from './words/words.ts';
 
@@ -55,6 +56,11 @@ export function createConsoleWindow({
   const page = window.webContents;
   if (maximized) window.maximize();
   confine(page, hostUrl);
+  saveDownloads(window, hostUrl, (name) => {
+    if (window.isDestroyed()) return;
+    const { downloadFailed, closeNotice } = words();
+    void view.ask({ message: downloadFailed, detail: name, buttons: [closeNotice] });
+  });
 
   handleFromConsole(page, hostUrl, channels.freshCode, async () => {
     return new URLSearchParams(new URL(await freshLink()).hash.slice(1)).get('code');

@@ -29,6 +29,8 @@ interface FileRowProps {
   file: StoredFile;
   /** Stands in for the file's name. */
   title?: string;
+  /** Shown after its name. */
+  tags?: ReactNode;
   /** Shown after its size. */
   facts?: ReactNode;
   onPreview: (file: StoredFile) => void;
@@ -39,6 +41,7 @@ interface FileRowProps {
 export function FileRow({
   file,
   title: name = file.name,
+  tags,
   facts,
   onPreview,
   children,
@@ -56,8 +59,11 @@ export function FileRow({
         <Icon />
         <span className="file-words">
           {/* A name can hide its true ending behind a change of direction. */}
-          <span className="clip">
-            <ExactText text={name} />
+          <span className="row">
+            <span className="clip">
+              <ExactText text={name} />
+            </span>
+            {tags}
           </span>
           <small className="clip">
             {formatSize(file.size)}

@@ -7,6 +7,7 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { Contained, Empty } from '../controls/states.tsx';
 import { AgentRings } from '../doorbell/agent-rings.tsx';
 import { BellReason } from '../doorbell/bell-reason.tsx';
+import { FilesPanel } from '../files/files-panel.tsx';
 import { Inbox } from '../mail/inbox.tsx';
 import { navigate, useNavigation } from './navigation.ts';
 import { t } from './text.ts';
@@ -22,6 +23,7 @@ interface DetailsTab {
 /** What the right column can show for the chosen agent. */
 const detailsTabs: DetailsTab[] = [
   { id: 'inbox', label: () => t('inbox'), Content: Inbox, count: (mailbox) => mailbox.unread },
+  { id: 'files', label: () => t('files'), Content: FilesPanel },
   { id: 'rings', label: () => t('rings'), Content: AgentRings, needsBell: true },
 ];
 

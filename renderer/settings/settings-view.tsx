@@ -2,6 +2,7 @@ import './settings.css';
 import type { ReactNode } from 'react';
 import type { SettingKey, Settings } from '#shared/settings.ts';
 import { useHost } from '../connection/queries.ts';
+import { ContainerSettings } from '../containers/container-settings.tsx';
 import { Loaded } from '../controls/states.tsx';
 import { ViewTabs } from '../controls/view-tabs.tsx';
 import { PhoneSettings } from '../phone/phone-settings.tsx';
@@ -38,6 +39,7 @@ export function SettingsView(): ReactNode {
       tabs={[
         { id: 'general', label: t('general'), Content: General },
         { id: 'team', label: t('team'), Content: TeamSettings },
+        { id: 'containers', label: t('containers'), Content: ContainerSettings },
         { id: 'phone', label: t('phone'), Content: PhoneSettings },
         { id: 'tokens', label: t('tokens'), Content: Tokens },
       ]}

@@ -43,6 +43,7 @@ export function runMainBundle(env: Record<string, string>, args = ['--port', '0'
   });
   const page = Object.assign(new EventEmitter(), {
     session: {
+      on: nothing,
       setPermissionCheckHandler: nothing,
       setPermissionRequestHandler: nothing,
       flushStorageData: nothing,

@@ -38,6 +38,8 @@ export const en = {
   hostHere: 'Run the Host in This App',
   pageCrashed: 'The console’s window crashed.',
   pageCrashedDetail: 'Your agents are still running.',
+  downloadFailed: 'The download broke off. Check that the disk has room, and try again.',
+  closeNotice: 'Close',
   inTray: 'Sconsole is still running',
   inTrayDetail: 'Agents keep working. Open or quit it from the tray.',
   nothingNeedsYou: 'Nothing needs you',

@@ -40,6 +40,8 @@ export const ko: Words = {
   hostHere: '이 앱에서 호스트 실행',
   pageCrashed: '콘솔 창이 비정상 종료되었습니다.',
   pageCrashedDetail: '에이전트는 계속 실행 중입니다.',
+  downloadFailed: '다운로드가 중단되었습니다. 디스크 공간을 확인하고 다시 시도하세요.',
+  closeNotice: '닫기',
   inTray: 'Sconsole이 계속 실행 중입니다',
   inTrayDetail: '에이전트는 계속 작업합니다. 트레이에서 열거나 종료하세요.',
   nothingNeedsYou: '확인할 항목이 없습니다',

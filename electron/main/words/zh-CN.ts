@@ -39,6 +39,8 @@ export const zhCN: Words = {
   hostHere: '在此应用中运行主机',
   pageCrashed: '控制台窗口已崩溃。',
   pageCrashedDetail: '你的智能体仍在运行。',
+  downloadFailed: '下载中断。请确认磁盘空间充足后重试。',
+  closeNotice: '关闭',
   inTray: 'Sconsole 仍在运行',
   inTrayDetail: '智能体会继续工作。可从托盘打开或退出。',
   nothingNeedsYou: '没有需要你处理的事项',

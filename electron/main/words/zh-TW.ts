@@ -39,6 +39,8 @@ export const zhTW: Words = {
   hostHere: '在此應用程式中執行主機',
   pageCrashed: '主控台視窗已當機。',
   pageCrashedDetail: '你的代理仍在執行。',
+  downloadFailed: '下載中斷。請確認磁碟空間充足後重試。',
+  closeNotice: '關閉',
   inTray: 'Sconsole 仍在執行',
   inTrayDetail: '代理會繼續工作。可從系統匣開啟或結束。',
   nothingNeedsYou: '沒有需要你處理的事項',

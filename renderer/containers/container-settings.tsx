@@ -1,0 +1,74 @@
+import './containers.css';
+import { useState, type ReactNode } from 'react';
+import { call } from '../connection/call.ts';
+import { native } from '../connection/native.ts';
+import { useHost } from '../connection/queries.ts';
+import { attempt } from '../controls/failures.tsx';
+import { TextField } from '../controls/fields.tsx';
+import { Loaded } from '../controls/states.tsx';
+import { InlineForm } from '../settings/inline-form.tsx';
+import { Section } from '../settings/section.tsx';
+import { Bridge } from './bridge.tsx';
+import { Listener } from './listener.tsx';
+import { t } from './text.ts';
+import { UploadTokens } from './upload-tokens.tsx';
+
+export function ContainerSettings(): ReactNode {
+  const bridgesQuery = useHost('GET /api/bridges', {});
+  const statusQuery = useHost('GET /api/containers', {});
+  const [justBridged, setJustBridged] = useState(false);
+  return (
+    <Loaded query={bridgesQuery}>
+      {(bridges) => (
+        <div className="scroll settings containers">
+          <Section title={t('volumes')} hint={t('volumesHint')}>
+            {bridges
+              .filter(({ kind }) => kind === 'volume')
+              .map((bridge) => (
+                <Bridge key={bridge.id} bridge={bridge} />
+              ))}
+            <NewBridge onBridged={() => setJustBridged(true)} />
+          </Section>
+          <Loaded query={statusQuery}>
+            {(status) => (
+              <>
+                <Listener status={status} offered={justBridged} />
+                <UploadTokens tokens={status.upload_tokens} />
+              </>
+            )}
+          </Loaded>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function NewBridge({ onBridged }: { onBridged: () => void }): ReactNode {
+  const [folder, setFolder] = useState('');
+  async function bridge(): Promise<void> {
+    await call('POST /api/bridges/volume', { folder: folder.trim() });
+    setFolder('');
+    onBridged();
+  }
+  async function browse(): Promise<void> {
+    setFolder((await native?.chooseFolder()) ?? folder);
+  }
+  return (
+    <InlineForm action={t('bridge')} onSubmit={bridge}>
+      <TextField
+        label={t('folder')}
+        className="mono"
+        placeholder="/srv/agent-volume"
+        required
+        value={folder}
+        onChange={setFolder}
+      >
+        {native && (
+          <button type="button" className="button" onClick={() => attempt(browse())}>
+            {t('browse')}
+          </button>
+        )}
+      </TextField>
+    </InlineForm>
+  );
+}

@@ -1,0 +1,30 @@
+import i18next from 'i18next';
+import type { StoredFile } from './stored-file.ts';
+
+/** What the panel searches and sorts. */
+export interface Listed extends StoredFile {
+  id: string;
+  at: string;
+  uploader: string | null;
+}
+
+export const orders = ['newest', 'oldest', 'name', 'largest', 'uploader'] as const;
+export type Order = (typeof orders)[number];
+
+const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
+
+/** The files whose name or uploader holds every word of the search, in order. */
+export function arrange<Item extends Listed>(files: Item[], search: string, order: Order): Item[] {
+  const words = folded(search).split(/\s+/);
+  const collator = new Intl.Collator(i18next.language, { numeric: true });
+  const comparisons: Record<Order, (a: Item, b: Item) => number> = {
+    newest: (a, b) => Date.parse(b.at) - Date.parse(a.at),
+    oldest: (a, b) => Date.parse(a.at) - Date.parse(b.at),
+    name: (a, b) => collator.compare(a.name, b.name),
+    largest: (a, b) => b.size - a.size,
+    uploader: (a, b) => collator.compare(a.uploader ?? '', b.uploader ?? ''),
+  };
+  return files
+    .filter(({ name, uploader }) => words.every((word) => folded(`${name} ${uploader ?? ''}`).includes(word)))
+    .sort((a, b) => comparisons[order](a, b) || comparisons.name(a, b));
+}
