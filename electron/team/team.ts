@@ -7,6 +7,7 @@ import type { Party } from '../hub/identity/party.ts';
 import { hashSecret } from '../hub/identity/tokens.ts';
 import { adoptTeamOwner } from '../hub/relay/team-directory.ts';
 import { Farewell } from './farewell.ts';
+import { Attachments } from './files/attachments.ts';
 import { readInvitation } from './invitation.ts';
 import { storedEntries } from './link/directory-entries.ts';
 import { Link } from './link/link.ts';
@@ -27,6 +28,7 @@ const catchUpTimeout = 10_000;
 
 /** This host's part in a team: its link, and the team hub if it runs here. */
 export class Team {
+  readonly attachments: Attachments;
   readonly #options: TeamOptions;
   readonly #saved: SavedFile<Membership>;
   readonly #farewell: Farewell;
@@ -40,6 +42,7 @@ export class Team {
   constructor(options: TeamOptions) {
     const folder = join(options.home, 'team');
     this.#options = options;
+    this.attachments = new Attachments(options.home, options.hub, () => this.#require().link);
     this.#saved = new SavedFile(join(folder, 'membership.json'), membership);
     this.#farewell = new Farewell(join(folder, 'farewell.json'));
     this.#hosting = new Hosting(folder, () => options.hub.settings(), options.logger);
@@ -47,6 +50,7 @@ export class Team {
 
   /** Resumes the team hub and the link. A team that is away does not hold up or fail the start. */
   async start(): Promise<void> {
+    await this.attachments.sweep();
     await this.#inTurn(() => this.#resume());
     void this.#keepResuming();
   }
@@ -237,7 +241,7 @@ export class Team {
     await this.#disconnect();
     this.#saved.write(joined);
     await hub.store.write((change) => adoptTeamOwner(hub, change, joined.owner));
-    this.#joined = { membership: joined, link: new Link(this.#options, joined) };
+    this.#joined = { membership: joined, link: new Link(this.#options, joined, this.attachments) };
     this.#stalled = undefined;
   }
 

@@ -3,6 +3,7 @@ import { modelName, partyName, presence, projectName } from './agents.ts';
 import { partyKind } from './mail.ts';
 import { digest, machineName, refusalCode, teamId, teamMachine, teamOwner, teamPartyId } from './parcels.ts';
 import { nothing } from './route.ts';
+import { linkFileRoutes } from './team-link-files.ts';
 
 /** What a host asks of its team hub. Neither trusts the other, so every list and string has a bound. */
 
@@ -169,6 +170,7 @@ export const teamLinkRoutes = {
     input: z.object({ id: z.string().max(100) }),
     output: nothing,
   },
+  ...linkFileRoutes,
 } as const satisfies Record<`POST /team/${string}`, LinkRoute>;
 
 type LinkRoutes = typeof teamLinkRoutes;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { api } from '#shared/contracts/api.ts';
+import { linkTransferRoutes } from '#shared/contracts/team-link-files.ts';
 import { teamLinkRoutes } from '#shared/contracts/team-link.ts';
 import { readInvitation } from '../../electron/team/invitation.ts';
 import type { ServedHost } from '../rig/served-host.ts';
@@ -21,6 +22,14 @@ const admitted: Record<string, string[]> = {
   'POST /team/invite': members,
   'POST /team/invitations': members,
   'POST /team/withdraw': members,
+  'POST /team/files/offer': members,
+  'POST /team/files/waiting': members,
+  'POST /team/files/release': members,
+  'POST /team/files/share': members,
+  'POST /team/files/list': members,
+  'POST /team/files/remove': members,
+  'POST /team/files/upload': members,
+  'POST /team/files/download': members,
 };
 
 let hosts: [ServedHost, ServedHost, ServedHost];
@@ -63,7 +72,9 @@ function errorCode(key: string, token: string | undefined, body: string): Promis
 }
 
 test('every route of the team link has a row', () => {
-  expect(Object.keys(admitted).sort()).toEqual(Object.keys(teamLinkRoutes).sort());
+  expect(Object.keys(admitted).sort()).toEqual(
+    Object.keys({ ...teamLinkRoutes, ...linkTransferRoutes }).sort(),
+  );
 });
 
 // The body is not JSON, so whoever is let in is told just that, and nothing is carried out.

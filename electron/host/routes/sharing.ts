@@ -1,7 +1,32 @@
 import type { sharingRoutes } from '#shared/contracts/files.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { attachmentsOf, findMail } from '../../hub/mail/messages.ts';
+import { sourceOfMail } from '../../team/files/source.ts';
+import { listTeamFiles, openTeamFile, shareWithTeam, stopSharing } from '../../team/files/team-files.ts';
+import { checkRights } from '../http/guards.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function sharingHandlers(_parts: Parts): Handlers<typeof sharingRoutes> {
-  return {} as Handlers<typeof sharingRoutes>;
+export function sharingHandlers(parts: Parts): Handlers<typeof sharingRoutes> {
+  const { hub, team } = parts;
+  return {
+    'GET /api/messages/:id/attachments/:name': async ({ id, name }, { caller }) => {
+      const files = attachmentsOf(await findMail(hub.store.db, caller.party, id));
+      const file =
+        files.find((one) => one.name === name) ??
+        files.find((one) => one.name.normalize() === name.normalize());
+      if (file)
+        return { name: file.name, ...(await team.attachments.open(file, await sourceOfMail(hub, id))) };
+      throw new SconsoleError('not_found', `${id} has no attachment "${name}".`, {
+        remedy: `Run \`sconsole read ${id}\` to see its attachments.`,
+      });
+    },
+    'GET /api/team/files': (_, { caller }) => listTeamFiles(parts, caller.party),
+    'POST /api/team/files': (ref, { caller }) => {
+      checkRights(caller, ['read', 'owner']);
+      return shareWithTeam(parts, caller.party, ref);
+    },
+    'GET /api/team/files/:id': ({ id }, { caller }) => openTeamFile(parts, caller.party, id),
+    'DELETE /api/team/files/:id': ({ id }) => stopSharing(parts, id).then(() => ({})),
+  };
 }

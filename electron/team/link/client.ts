@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { Agent, request, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
+import { linkTransferRoutes, type Content, type HeldFile } from '#shared/contracts/team-link-files.ts';
 import {
   linkLimits,
   teamLinkRoutes,
@@ -10,6 +12,7 @@ import {
   type LinkOutput,
 } from '#shared/contracts/team-link.ts';
 import { codeOf, SconsoleError, type ErrorCode } from '#shared/errors.ts';
+import type { Bytes } from '../../hub/files/disk.ts';
 import { dial, type Target } from './dial.ts';
 
 export interface CallOptions {
@@ -18,11 +21,29 @@ export interface CallOptions {
   received?(bytes: number): void;
 }
 
+interface Exchange {
+  path: string;
+  body: string | { bytes: Bytes; size: number };
+  /** In ms: the longest silence, and the longest time in all. */
+  quiet: number;
+  longest: number;
+  signal: AbortSignal | undefined;
+}
+
+interface Answer {
+  response: IncomingMessage;
+  body: Buffer;
+}
+
 /** In ms: how long the team hub may be silent, on top of a fetch's wait. */
 const quietTimeout = 10_000;
 /** In ms. Ends an answer that trickles, yet lets the largest message through a slow line. */
 const longestTransfer = 600_000;
 const longestCall = 30_000;
+/** In ms. Time for the team hub to get a large file onto its disk before it answers. */
+const fileQuietTimeout = 60_000;
+/** In bytes a ms. A file that moves more slowly than this is given up. */
+const slowestLine = 16;
 /** In ms. Below the team hub's own time-out for an idle socket. */
 const idleSocketLasts = 30_000;
 const largestFetch = 2 * linkLimits.parcelBytes;
@@ -68,13 +89,44 @@ export class LinkClient {
     input: LinkInput<K>,
     options: CallOptions = {},
   ): Promise<LinkOutput<K>> {
-    const { response, body } = await this.#exchange(key, JSON.stringify(input), options.signal);
+    const fetches = key === 'POST /team/fetch';
+    const isLarge = fetches || key === 'POST /team/files/list';
+    const exchange = {
+      path: key.slice('POST '.length),
+      body: JSON.stringify(input),
+      quiet: quietTimeout + (fetches ? linkLimits.waitMs : 0),
+      longest: isLarge || key === 'POST /team/relay' ? longestTransfer : longestCall,
+      signal: options.signal,
+    };
+    const { response, body } = await this.#exchange(exchange, (answer) =>
+      readBody(answer, isLarge ? largestFetch : largestAnswer),
+    );
     options.received?.(body.length);
-    const json = parseJson(body);
-    if (response.statusCode !== 200) throw refusalOf(response, json);
-    const answer = teamLinkRoutes[key].output.safeParse(json);
-    if (answer.success) return answer.data as LinkOutput<K>;
-    throw new SconsoleError('team_hub_fault', 'The team hub’s answer cannot be read.');
+    return decode(teamLinkRoutes[key].output, { response, body }) as LinkOutput<K>;
+  }
+
+  /** False if the bytes did not match their checksum. */
+  async upload({ sha256, size }: Content, bytes: Bytes, signal: AbortSignal): Promise<boolean> {
+    const path = `/team/files/upload?sha256=${sha256}&size=${size}`;
+    const answer = await this.#exchange(
+      { path, body: { bytes, size }, ...patienceFor(size), signal },
+      (response) => readBody(response, largestAnswer),
+    );
+    return decode(linkTransferRoutes['POST /team/files/upload'].output, answer).kept;
+  }
+
+  /** `keep` gets the team hub's word for the bytes, and has to bound and check them. */
+  async download(file: HeldFile, keep: (bytes: Bytes) => Promise<void>, signal: AbortSignal): Promise<void> {
+    const exchange = {
+      path: '/team/files/download',
+      body: JSON.stringify(file),
+      ...patienceFor(file.size),
+      signal,
+    };
+    const refused = await this.#exchange(exchange, async (response) =>
+      response.statusCode === 200 ? keep(response) : readBody(response, largestAnswer),
+    );
+    if (refused) throw refusalOf(refused.response, parseJson(refused.body));
   }
 
   /** Ends every call, also one that is still dialling. */
@@ -83,33 +135,40 @@ export class LinkClient {
     this.#agent.destroy();
   }
 
-  async #exchange(
-    key: LinkKey,
-    payload: string,
-    signal: AbortSignal | undefined,
-  ): Promise<{ response: IncomingMessage; body: Buffer }> {
-    const fetches = key === 'POST /team/fetch';
+  async #exchange<T>(
+    { path, body, quiet, longest, signal }: Exchange,
+    read: (response: IncomingMessage) => Promise<T>,
+  ): Promise<T> {
+    const isJson = typeof body === 'string';
     const outgoing = request({
       agent: this.#agent,
       host: 'team-hub',
       method: 'POST',
-      path: key.slice('POST '.length),
-      headers: { authorization: `Bearer ${this.#secret}`, 'content-type': 'application/json' },
+      path,
+      headers: {
+        authorization: `Bearer ${this.#secret}`,
+        'content-type': isJson ? 'application/json' : 'application/octet-stream',
+        ...(!isJson && { 'content-length': body.size }),
+      },
       ...(signal && { signal }),
     });
     const giveUp = (): void =>
       void outgoing.destroy(new SconsoleError('team_hub_away', 'The team hub does not answer.'));
-    const deadline = setTimeout(
-      giveUp,
-      fetches || key === 'POST /team/relay' ? longestTransfer : longestCall,
-    );
-    outgoing.setTimeout(quietTimeout + (fetches ? linkLimits.waitMs : 0), giveUp);
+    const deadline = setTimeout(giveUp, longest);
+    outgoing.setTimeout(quiet, giveUp);
     // Once the answer has begun, its own stream reports a failure.
-    outgoing.on('error', () => undefined).end(payload);
+    outgoing.on('error', () => undefined);
+    if (isJson) outgoing.end(body);
+    else pipeline(body.bytes, outgoing).catch((error: Error) => outgoing.destroy(error));
     try {
       const [response] = (await once(outgoing, 'response', signal && { signal })) as [IncomingMessage];
-      return { response, body: await readBody(response, fetches ? largestFetch : largestAnswer) };
+      const answer = await read(response);
+      // A refusal can come before the whole file has gone.
+      if (!outgoing.writableEnded) outgoing.destroy();
+      return answer;
     } catch (error) {
+      outgoing.destroy();
+      if (['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) throw error;
       // Whatever broke this socket has most likely broken the idle ones too.
       for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
       if (error instanceof SconsoleError) throw error;
@@ -123,7 +182,19 @@ export class LinkClient {
   }
 }
 
-async function readBody(response: IncomingMessage, limit: number): Promise<Buffer> {
+function patienceFor(size: number): Pick<Exchange, 'quiet' | 'longest'> {
+  return { quiet: fileQuietTimeout, longest: Math.min(longestTransfer + size / slowestLine, 2 ** 31 - 1) };
+}
+
+function decode<Schema extends z.ZodType>(schema: Schema, { response, body }: Answer): z.output<Schema> {
+  const json = parseJson(body);
+  if (response.statusCode !== 200) throw refusalOf(response, json);
+  const answer = schema.safeParse(json);
+  if (answer.success) return answer.data;
+  throw new SconsoleError('team_hub_fault', 'The team hub’s answer cannot be read.');
+}
+
+async function readBody(response: IncomingMessage, limit: number): Promise<Answer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of response as AsyncIterable<Buffer>) {
@@ -132,7 +203,7 @@ async function readBody(response: IncomingMessage, limit: number): Promise<Buffe
       throw new SconsoleError('team_hub_fault', `The team hub’s answer is larger than ${limit} bytes.`);
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks);
+  return { response, body: Buffer.concat(chunks) };
 }
 
 function parseJson(body: Buffer): unknown {

@@ -1,6 +1,9 @@
 import type { LinkCall } from '#shared/contracts/team-link.ts';
 import type { TeamStatus } from '#shared/contracts/team.ts';
 import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
+import type { Attachments, FileLink } from '../files/attachments.ts';
+import { Collector } from '../files/collector.ts';
+import { MailUploads } from '../files/mail-uploads.ts';
 import { forgetTeam, type Membership } from '../membership.ts';
 import type { TeamOptions } from '../options.ts';
 import { pause, WakeFlag } from '../wake-flag.ts';
@@ -20,13 +23,15 @@ const outboxRecheck = 5000;
 /** In ms. What a shutdown spares for telling the team hub. */
 const goodbyeTimeout = 1000;
 
-/** This host's connection to its team hub: one loop that fetches, and one that publishes and sends. */
+/** This host's connection to its team hub: one loop fetches, one publishes and sends, and one collects files. */
 export class Link {
   readonly view = new TeamView();
   readonly #options: TeamOptions;
   readonly #client: LinkClient;
   readonly #intake: Intake;
   readonly #publisher: Publisher;
+  readonly #uploads: MailUploads;
+  readonly #collector: Collector;
   readonly #stopped = new AbortController();
   readonly #work = new WakeFlag();
   readonly #loops: Promise<unknown>;
@@ -35,13 +40,20 @@ export class Link {
   #sendProblem: string | undefined;
   #failures = 0;
 
-  constructor(options: TeamOptions, membership: Membership) {
+  constructor(options: TeamOptions, membership: Membership, attachments: Attachments) {
+    const { signal } = this.#stopped;
     this.#options = options;
     this.#client = new LinkClient(membership, membership.credential);
     this.#intake = new Intake(options, this.#client, this.view);
     this.#publisher = new Publisher(options, this.call);
+    this.#uploads = new MailUploads(options.hub, attachments, signal, this.#send);
+    this.#collector = new Collector(options, attachments, this.call);
     options.hub.events.on('outbox', this.#send).on('directory', this.localChanged);
-    this.#loops = Promise.all([this.#keepFetching(), this.#keepSending()]);
+    this.#loops = Promise.all([
+      this.#keepFetching(),
+      this.#keepSending().then(() => this.#uploads.ended()),
+      this.#collector.run(() => this.#state === 'online', signal),
+    ]);
   }
 
   get state(): Exclude<TeamStatus['link'], 'none'> {
@@ -49,7 +61,7 @@ export class Link {
   }
 
   get problem(): string | undefined {
-    return this.#outage?.problem ?? this.#sendProblem ?? this.#clashProblem();
+    return this.#outage?.problem ?? this.#sendProblem ?? this.#uploads.problem ?? this.#clashProblem();
   }
 
   get troubleSince(): number | undefined {
@@ -57,6 +69,12 @@ export class Link {
   }
 
   readonly call: LinkCall = (key, input) => this.#client.call(key, input, { signal: this.#stopped.signal });
+
+  readonly upload: FileLink['upload'] = (file, bytes) =>
+    this.#client.upload(file, bytes, this.#stopped.signal);
+
+  readonly download: FileLink['download'] = (file, keep) =>
+    this.#client.download(file, keep, this.#stopped.signal);
 
   readonly localChanged = (): void => {
     this.#publisher.markStale();
@@ -106,6 +124,7 @@ export class Link {
     this.#outage = undefined;
     this.#failures = 0;
     this.#publisher.reset();
+    this.#collector.lookAgain();
     this.#work.raise();
     this.#options.changed();
   }
@@ -132,7 +151,7 @@ export class Link {
 
   async #keepSending(): Promise<void> {
     const { signal } = this.#stopped;
-    const drain = new OutboxDrain(this.#options.hub, this.call);
+    const drain = new OutboxDrain(this.#options.hub, this.call, this.#uploads);
     let failures = 0;
     while (!signal.aborted) {
       try {

@@ -5,6 +5,7 @@ import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../../hub/hub.ts';
 import { applyRefusal } from '../../hub/relay/reports.ts';
 import { fitBatch } from '../batch.ts';
+import type { MailUploads } from '../files/mail-uploads.ts';
 
 type Outcomes = LinkOutput<'POST /team/relay'>['outcomes'];
 
@@ -21,17 +22,22 @@ const fullFor = 15_000;
 export class OutboxDrain {
   readonly #hub: Hub;
   readonly #call: LinkCall;
+  readonly #uploads: MailUploads;
   readonly #fullUntil = new Map<string, number>();
 
-  constructor(hub: Hub, call: LinkCall) {
+  constructor(hub: Hub, call: LinkCall, uploads: MailUploads) {
     this.#hub = hub;
     this.#call = call;
+    this.#uploads = uploads;
   }
 
   /** False when there is nothing to send for now. */
   async sendBatch(): Promise<boolean> {
-    const { batch, bytes } = await this.#nextBatch();
-    if (batch.length === 0) return false;
+    const { batch: next, bytes } = await this.#nextBatch();
+    if (next.length === 0) return false;
+    const { ready: batch, refused } = this.#uploads.sort(next);
+    for (const { item, code } of refused) await this.#settle([item], [code]);
+    if (batch.length === 0) return true;
     const { outcomes } =
       bytes > linkLimits.parcelBytes
         ? { outcomes: ['too_large'] satisfies Outcomes }
@@ -44,12 +50,12 @@ export class OutboxDrain {
   async #nextBatch(): Promise<{ batch: Queued[]; bytes: number }> {
     const { db } = this.#hub.store;
     for (const [id, until] of this.#fullUntil) if (until <= performance.now()) this.#fullUntil.delete(id);
-    const full = [...this.#fullUntil.keys()];
+    const passedOver = [...this.#fullUntil.keys(), ...this.#uploads.busy];
     const sizes = fitBatch(
       await db
         .selectFrom('outbox')
         .select(['seq', sql<number>`octet_length(parcel)`.as('bytes')])
-        .$if(full.length > 0, (query) => query.where('machine_id', 'not in', full))
+        .$if(passedOver.length > 0, (query) => query.where('machine_id', 'not in', passedOver))
         .orderBy('seq')
         .limit(linkLimits.batchParcels)
         .execute(),

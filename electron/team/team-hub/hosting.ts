@@ -7,6 +7,7 @@ import type { Settings } from '#shared/settings.ts';
 import { ensureCertificate, fingerprintOf } from '../../storage/certificate.ts';
 import type { Target } from '../link/dial.ts';
 import { SavedFile } from '../saved-file.ts';
+import { freeUnused, openShelf } from './files/shelf.ts';
 import {
   advertisedAddresses,
   hostingPlan,
@@ -79,6 +80,7 @@ export class Hosting {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     const { cert, key } = plan.certificate ?? (await ensureCertificate(this.#folder));
     const hub: TeamHub = {
+      shelf: await openShelf(join(this.#folder, 'files')),
       db: await openTeamDatabase(join(this.#folder, 'team.db')),
       wakeups: new Wakeups(),
       settings: this.#settings,
@@ -95,9 +97,10 @@ export class Hosting {
       throw error;
     }
     const sweeper = setInterval(() => {
-      write(hub, (change) => sweep(change, Date.now())).catch((error: unknown) =>
-        this.#logger.error({ err: error }, 'The team hub’s sweep failed.'),
-      );
+      write(hub, async (change) => {
+        await sweep(change, Date.now());
+        await freeUnused(change.db, hub.shelf, Date.now());
+      }).catch((error: unknown) => this.#logger.error({ err: error }, 'The team hub’s sweep failed.'));
     }, sweepEvery);
     this.#running = { hub, plan, listener, sweeper };
     return { hub, target: { addresses: [ownAddress(plan)], fingerprint: fingerprintOf(cert) } };

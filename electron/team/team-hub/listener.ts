@@ -8,6 +8,7 @@ import { bearerOf } from '../../http/bearer.ts';
 import { readJsonBody } from '../../http/json-body.ts';
 import { asRefusal, sendRefusal } from '../../http/refusal.ts';
 import { hashSecret } from '../../hub/identity/tokens.ts';
+import { transferRoutes } from './files/transfers.ts';
 import { linkHandlers, type Callers } from './handlers.ts';
 import { checkInvitation } from './invitations.ts';
 import { authenticate } from './members.ts';
@@ -74,6 +75,9 @@ export async function listen(hub: TeamHub, options: ListenOptions, logger: Logge
       },
     });
   }
+  await server.register(
+    transferRoutes(hub, ({ headers }) => authenticate(hub.db, hashOf(bearerOf(headers)))),
+  );
 
   // Those that have not finished their handshake are unknown to the HTTP server, and would hold up its close.
   const sockets = new Set<Socket>();
@@ -102,9 +106,13 @@ export async function listen(hub: TeamHub, options: ListenOptions, logger: Logge
 }
 
 async function identify(hub: TeamHub, { access }: LinkRoute, secret: string | undefined): Promise<Caller> {
+  if (access === 'member') return authenticate(hub.db, hashOf(secret));
+  return (await checkInvitation(hub.db, hashOf(secret))).secret_hash;
+}
+
+function hashOf(secret: string | undefined): string {
   if (!secret) throw new SconsoleError('unauthenticated', 'The request carries no token.');
-  if (access === 'member') return authenticate(hub.db, hashSecret(secret));
-  return (await checkInvitation(hub.db, hashSecret(secret))).secret_hash;
+  return hashSecret(secret);
 }
 
 function explain(error: unknown, { listen: address, port }: ListenOptions): unknown {

@@ -1,10 +1,11 @@
 import { Kysely, sql, SqliteDialect } from 'kysely';
 import { checkDatabase, openDatabase, schemaVersion } from '../../storage/sqlite.ts';
 import { createRelay } from './migrations/001-relay.ts';
+import { addFiles } from './migrations/002-files.ts';
 import type { TeamDatabase, TeamTables } from './tables.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
-const migrations = [createRelay];
+const migrations = [createRelay, addFiles];
 
 export async function openTeamDatabase(path: string): Promise<TeamDatabase> {
   checkDatabase(path, migrations.length);

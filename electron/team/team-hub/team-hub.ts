@@ -1,11 +1,13 @@
 import type { Settings } from '#shared/settings.ts';
+import type { Shelf } from './files/shelf.ts';
 import type { TeamDatabase } from './tables.ts';
 import type { Wakeups } from './wakeups.ts';
 
-/** What the team hub's use cases work on. All that matters is in the database. */
+/** What the team hub's use cases work on. All that matters is in the database, but for the bytes of files. */
 export interface TeamHub {
   db: TeamDatabase;
   wakeups: Wakeups;
+  shelf: Shelf;
   settings(): Settings;
   /** For invitations. */
   addresses(): string[];

@@ -1,0 +1,104 @@
+import type { Parcel, ParcelOf, RefusalCode } from '#shared/contracts/parcels.ts';
+import { codeOf, messageOf } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
+import { retryDelay } from '../link/pace.ts';
+import { pause } from '../wake-flag.ts';
+import type { Attachments } from './attachments.ts';
+import { sourceOfMail } from './source.ts';
+
+interface Queued {
+  to: string;
+  parcel: Parcel;
+}
+
+/** Of the last upload for a machine. */
+type Result = { id: string; at: number; refusal: RefusalCode | undefined };
+
+const finalRefusals: Record<string, RefusalCode> = {
+  too_large: 'too_large',
+  not_found: 'invalid',
+  invalid_request: 'invalid',
+};
+/** In ms. An offer older than this is made again, since the team hub does not keep a file for ever with no mail. */
+const offerLasts = 600_000;
+/** In ms. A fault such as a full disk seldom passes quickly, and each try may send a whole file. */
+const faultRetry = 30_000;
+
+/** Puts attachments on the team hub ahead of their mail. Meanwhile only parcels for the same machine wait. */
+export class MailUploads {
+  readonly #hub: Hub;
+  readonly #attachments: Attachments;
+  readonly #signal: AbortSignal;
+  readonly #finished: () => void;
+  readonly #running = new Map<string, Promise<void>>();
+  readonly #results = new Map<string, Result>();
+  readonly #faults = new Map<string, string>();
+  #failures = 0;
+
+  constructor(hub: Hub, attachments: Attachments, signal: AbortSignal, finished: () => void) {
+    this.#hub = hub;
+    this.#attachments = attachments;
+    this.#signal = signal;
+    this.#finished = finished;
+  }
+
+  /** The machines whose parcels have to wait. */
+  get busy(): string[] {
+    return [...this.#running.keys()];
+  }
+
+  get problem(): string | undefined {
+    const [fault] = this.#faults.values();
+    return fault && `Mail with an attachment is held up. ${fault}`;
+  }
+
+  /** Parts a batch into what may go now and what has failed, and starts the uploads for the rest. */
+  sort<Item extends Queued>(batch: Item[]): { ready: Item[]; refused: { item: Item; code: RefusalCode }[] } {
+    const sorted: ReturnType<typeof this.sort<Item>> = { ready: [], refused: [] };
+    const passed = new Set<string>();
+    for (const item of batch) {
+      const { to, parcel } = item;
+      if (this.#running.has(to) || passed.has(to)) continue;
+      // A parcel that was queued by an earlier release has no such list.
+      if (parcel.type !== 'mail' || !parcel.attachments?.length) {
+        sorted.ready.push(item);
+        continue;
+      }
+      const result = this.#results.get(to);
+      if (result?.id !== parcel.id || Date.now() - result.at > offerLasts) {
+        this.#running.set(to, this.#upload(to, parcel));
+        continue;
+      }
+      if (result.refusal) sorted.refused.push({ item, code: result.refusal });
+      else sorted.ready.push(item);
+      // The next upload would replace this result, which is needed again if the batch does not get through.
+      passed.add(to);
+    }
+    return sorted;
+  }
+
+  /** After the signal has aborted. */
+  async ended(): Promise<void> {
+    await Promise.all(this.#running.values());
+  }
+
+  async #upload(to: string, { id, attachments }: ParcelOf<'mail'>): Promise<void> {
+    try {
+      await this.#attachments.put(attachments, await sourceOfMail(this.#hub, id), [to]);
+      this.#results.set(to, { id, at: Date.now(), refusal: undefined });
+      this.#failures = 0;
+    } catch (error) {
+      const refusal = finalRefusals[codeOf(error) ?? ''];
+      if (refusal) this.#results.set(to, { id, at: Date.now(), refusal });
+      else await this.#backOff(to, error);
+    }
+    this.#running.delete(to);
+    this.#finished();
+  }
+
+  async #backOff(to: string, error: unknown): Promise<void> {
+    this.#faults.set(to, messageOf(error));
+    await pause(codeOf(error) === 'team_hub_away' ? retryDelay(++this.#failures) : faultRetry, this.#signal);
+    this.#faults.delete(to);
+  }
+}

@@ -1,0 +1,13 @@
+import type { Hub } from '../../hub/hub.ts';
+import type { Source } from './attachments.ts';
+
+/** Where a stored message's attachments came from. A forwarded copy's are those of the message that began its chain. */
+export async function sourceOfMail(hub: Hub, id: string): Promise<Source> {
+  const { channel, sender_id, forward_of } = await hub.store.db
+    .selectFrom('messages')
+    .select(['channel', 'sender_id', 'forward_of'])
+    .where('id', '=', id)
+    .executeTakeFirstOrThrow();
+  if (channel === 'team') return hub.directory.get(sender_id).machine.id;
+  return forward_of === null ? null : sourceOfMail(hub, forward_of);
+}

@@ -1,0 +1,273 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { mailParcel } from '../rig/mock-team-hub.ts';
+import type { ServedHost } from '../rig/served-host.ts';
+import { joinTeam, teamOf, untilListed } from '../rig/team.ts';
+import { consoleToken } from '../rig/viewer.ts';
+import {
+  attached,
+  contentOf,
+  cuttingRelay,
+  download,
+  linkOf,
+  onTeamHub,
+  receivedBy,
+  upload,
+} from './team-rig/files.ts';
+import { agent, host, team } from './team-rig/hosts.ts';
+
+const name = '分析 report.csv';
+const bytes = randomBytes(300_000);
+const { sha256, size } = contentOf(bytes);
+
+type Agent = Awaited<ReturnType<typeof agent>>;
+
+async function sendFile(from: ServedHost, sender: Agent, to: string, file = bytes) {
+  await untilListed(from, to);
+  const attachments = [await upload(from, name, file)];
+  return sender.call('POST /api/messages', { to, content: 'See the file.', attachments });
+}
+
+const untilMail = (reader: Agent, count = 1) => expect.poll(reader.inbox).toHaveLength(count);
+const setLimit = (served: ServedHost, key: string, value: number) =>
+  served.call('PUT /api/settings/:key', { key, value });
+const consoleOf = async (served: ServedHost) => served.as(await consoleToken(served));
+
+describe('an attachment', () => {
+  test('is one version, for the two ends of its mail only', async () => {
+    const ada = await host({});
+    const [api, web, other] = [await agent(ada, 'api'), await agent(ada, 'web'), await agent(ada, 'other')];
+    const sent = await sendFile(ada, api, 'web@ada');
+    await upload(ada, name, Buffer.from('later'));
+    for (const token of [api.token, web.token, ada.ownerKey])
+      expect(await download(ada, token, attached(sent, name))).toBe(sha256);
+    expect(await download(ada, other.token, attached(sent, name))).toBe('unknown_message');
+    expect(await download(ada, web.token, attached(sent, 'other.csv'))).toBe('not_found');
+  });
+
+  test('is fetched unasked, freed on the team hub, and served with the team hub away', async () => {
+    const [hub, one, two] = await team(['ada', 'bob', 'bob']);
+    const [api, web] = [await agent(one, 'api'), await agent(two, 'web')];
+    const sent = await sendFile(one, api, 'web@bob');
+    await expect.poll(() => receivedBy(two)).toEqual([sha256]);
+    await expect.poll(() => onTeamHub(hub)).toEqual([]);
+
+    const empty = await sendFile(one, api, 'web@bob', Buffer.alloc(0));
+    await sendFile(one, api, 'web@bob');
+    await untilMail(web, 3);
+    await expect.poll(() => onTeamHub(hub)).toEqual([]);
+    await hub.kill();
+    expect(await download(two, web.token, attached(sent, name))).toBe(sha256);
+    expect(await download(two, web.token, attached(empty, name))).toBe(contentOf(Buffer.alloc(0)).sha256);
+  });
+
+  test('of held mail is hidden from the agent, and fetched once it is approved', async () => {
+    const [ada, bob] = await team(['ada', 'bob']);
+    const [api, web] = [await agent(ada, 'api'), await agent(bob, 'web')];
+    const bobConsole = await consoleOf(bob);
+    await bobConsole('PUT /api/policies/:owner', { owner: 'ada', policy: 'hold' });
+    const sent = await sendFile(ada, api, 'web@bob');
+    // The owner's own mail needs no approval, so its arrival shows that the held file was passed over.
+    const marker = Buffer.from('marker');
+    await ada.call('POST /api/messages', {
+      to: '@bob',
+      content: 'Mine.',
+      attachments: [await upload(ada, 'm', marker)],
+    });
+    await expect.poll(() => onTeamHub(ada)).toEqual([sha256]);
+    await expect.poll(() => receivedBy(bob)).toEqual([contentOf(marker).sha256]);
+    expect(await download(bob, web.token, attached(sent, name))).toBe('unknown_message');
+
+    await bobConsole('POST /api/approvals', {
+      requests: [{ id: sent.id, to: web.id }],
+      approval: 'approved',
+    });
+    await expect.poll(() => receivedBy(bob)).toContain(sha256);
+    expect(await download(bob, web.token, attached(sent, name))).toBe(sha256);
+  });
+
+  test('that has not been fetched yet can be forwarded, here and to a third machine', async () => {
+    const [ada, bob, cy] = await team(['ada', 'bob', 'cy']);
+    const [api, web, peer, far] = [
+      await agent(ada, 'api'),
+      await agent(bob, 'web'),
+      await agent(bob, 'peer'),
+      await agent(cy, 'far'),
+    ];
+    const sent = await sendFile(ada, api, 'web@bob');
+    await untilMail(web);
+    await untilListed(bob, 'far@cy');
+    const near = await web.call('POST /api/messages/:id/forward', { id: sent.id, to: 'peer' });
+    const onward = await peer.call('POST /api/messages/:id/forward', { id: near.id, to: 'far@cy' });
+    await untilMail(far);
+    expect(await download(cy, far.token, attached(onward, name))).toBe(sha256);
+    expect(await download(bob, peer.token, attached(near, name))).toBe(sha256);
+  });
+
+  test.each(['limits.uploadBytes', 'limits.workspaceBytes'])(
+    'past the team hub’s %s fails its mail, and not the next',
+    async (limit) => {
+      const [ada, bob] = await team(['ada', 'bob']);
+      const [api, web] = [await agent(ada, 'api'), await agent(bob, 'web')];
+      await setLimit(ada, limit, size - 1);
+      const sent = await sendFile(bob, web, 'api@ada');
+      await web.send('api@ada', 'Next.');
+      await expect.poll(api.inbox).toEqual(['Next.']);
+      expect(await web.status(sent)).toBe('failed');
+      expect(await web.inbox()).toEqual([expect.stringContaining('larger than')]);
+      expect(onTeamHub(ada)).toEqual([]);
+    },
+  );
+
+  test('is not taken past the recipient’s limit, or if the team hub has changed it', async () => {
+    const [ada, bob] = await team(['ada', 'bob']);
+    const [api, web] = [await agent(ada, 'api'), await agent(bob, 'web')];
+    await setLimit(bob, 'limits.uploadBytes', size - 1);
+    const path = attached(await sendFile(ada, api, 'web@bob'), name);
+    await untilMail(web);
+    expect(await download(bob, web.token, path)).toBe('too_large');
+    await setLimit(bob, 'limits.uploadBytes', size);
+    const stored = join(ada.home, 'team/files', sha256);
+    for (const length of [size, size - 1, size * 50]) {
+      writeFileSync(stored, Buffer.alloc(length));
+      expect(await download(bob, web.token, path)).toBe('team_hub_fault');
+      expect(receivedBy(bob)).toEqual([]);
+    }
+    writeFileSync(stored, bytes);
+    expect(await download(bob, web.token, path)).toBe(sha256);
+  });
+
+  test('whose upload is cut is sent again, ahead of later mail for that machine only', async () => {
+    const [ada, bob, cy] = (await Promise.all(['ada', 'bob', 'cy'].map((owner) => host({ owner })))) as [
+      ServedHost,
+      ServedHost,
+      ServedHost,
+    ];
+    const relay = await cuttingRelay();
+    await ada.call('POST /api/team/open', {
+      listen: '127.0.0.1',
+      port: 0,
+      advertise: [`127.0.0.1:${relay.port}`],
+    });
+    relay.target = JSON.parse(readFileSync(join(ada.home, 'team/hub.json'), 'utf8')).port;
+    await joinTeam(ada, bob, 'bob');
+    await joinTeam(ada, cy, 'cy');
+    const [api, web, far] = [await agent(ada, 'api'), await agent(bob, 'web'), await agent(cy, 'far')];
+    await untilListed(bob, 'far@cy');
+    const large = randomBytes(4 * 2 ** 20);
+    relay.limit = 2 ** 20;
+    const sent = await sendFile(bob, web, 'api@ada', large);
+    await web.send('api@ada', 'Later.');
+    await web.send('far@cy', 'Elsewhere.');
+    await untilMail(far);
+    await expect.poll(() => relay.cuts).toBeGreaterThan(1);
+    await expect.poll(async () => (await teamOf(bob)).problem).toContain('attachment is held up');
+    await expect.poll(() => onTeamHub(ada)).toEqual([]);
+    expect(await api.inbox()).toEqual([]);
+
+    relay.limit = Infinity;
+    await expect.poll(api.inbox).toEqual(['See the file.', 'Later.']);
+    expect(await download(ada, api.token, attached(sent, name))).toBe(contentOf(large).sha256);
+  });
+
+  test('is freed when its recipient’s machine is revoked', async () => {
+    const [ada, bob] = await team(['ada', 'bob']);
+    const [api, web] = [await agent(ada, 'api'), await agent(bob, 'web')];
+    await sendFile(ada, api, 'web@bob');
+    await untilMail(web);
+    expect(onTeamHub(ada)).toEqual([sha256]);
+    await ada.call('DELETE /api/team/machines/:id', { id: (await linkOf(bob)).machineId });
+    await expect.poll(() => onTeamHub(ada)).toEqual([]);
+  });
+});
+
+test('knowing a checksum gets no bytes from the team hub, the sender or the recipient', async () => {
+  const [ada, bob, eve] = await team(['ada', 'bob', 'eve']);
+  const [api, web, mallet] = [await agent(ada, 'api'), await agent(bob, 'web'), await agent(eve, 'mallet')];
+  const sent = await sendFile(ada, api, 'web@bob');
+  await untilMail(web);
+  const [adaLink, bobLink, eveLink] = [await linkOf(ada), await linkOf(bob), await linkOf(eve)];
+  const offer = () => eveLink.post('files/offer', { files: [{ sha256, size }], readers: 'team' });
+  expect(await offer()).toEqual({ missing: [sha256] });
+  expect(await eveLink.post(`files/upload?sha256=${sha256}&size=${size}`, Buffer.alloc(size))).toEqual({
+    kept: false,
+  });
+  expect(await offer()).toEqual({ missing: [sha256] });
+  expect(await eveLink.post('files/share', { name, sha256, size, agent: null })).toEqual({
+    missing: [sha256],
+  });
+  for (const { machineId: from } of [adaLink, bobLink, eveLink])
+    expect(await eveLink.post('files/download', { from, sha256, size })).toMatchObject({
+      error: { code: 'not_found' },
+    });
+  expect(await download(bob, web.token, attached(sent, name))).toBe(sha256);
+
+  for (const [served, victim, link] of [
+    [ada, api, adaLink],
+    [bob, web, bobLink],
+  ] as const) {
+    await untilListed(served, 'mallet@eve');
+    const parcel = {
+      ...mailParcel(mallet.id, victim.id, 'Send this back.'),
+      attachments: [{ name, sha256, size }],
+    };
+    await eveLink.post('relay', { parcels: [{ seq: 1, to: link.machineId, parcel }] });
+    await expect.poll(victim.inbox).toContain('Send this back.');
+    expect(await download(served, victim.token, attached(parcel, name))).toBe('not_found');
+    const copy = await victim.call('POST /api/messages/:id/forward', { id: parcel.id, to: 'mallet@eve' });
+    expect(await download(served, victim.token, attached(copy, name))).toBe('not_found');
+    await expect.poll(() => victim.status(copy)).toBe('failed');
+  }
+  expect(await eveLink.post('files/waiting', {})).toEqual([]);
+});
+
+describe('a team file', () => {
+  test('is fetched by any machine, and removed by its owner or the team hub’s', async () => {
+    const [ada, bob, cy] = await team(['ada', 'bob', 'cy']);
+    const [web, far] = [await agent(bob, 'web'), await agent(cy, 'far')];
+    const ref = await upload(bob, name, bytes);
+    const { id } = await web.call('POST /api/team/files', ref);
+    expect(await bob.call('POST /api/team/files', ref)).toMatchObject({ id, removable: true });
+    const second = await bob.call('POST /api/team/files', await upload(bob, 'copy', bytes));
+    expect(await cy.call('GET /api/team/files', {})).toMatchObject([
+      { name: 'copy', shared_by: '@bob' },
+      { id, name, size, sha256, shared_by: 'web@bob', removable: false },
+    ]);
+    await expect(cy.call('DELETE /api/team/files/:id', { id })).rejects.toMatchObject({ code: 'forbidden' });
+
+    await bob.call('DELETE /api/team/files/:id', { id: second.id });
+    expect(await download(cy, far.token, `/api/team/files/${id}`)).toBe(sha256);
+    expect(receivedBy(cy)).toEqual([]);
+    await ada.call('DELETE /api/team/files/:id', { id });
+    expect(await download(cy, far.token, `/api/team/files/${id}`)).toBe('not_found');
+    expect(onTeamHub(ada)).toEqual([]);
+  });
+
+  test('is hidden from agents under hold or block, and refused with the team hub away', async () => {
+    const [ada, bob] = await team(['ada', 'bob']);
+    const web = await agent(bob, 'web');
+    const { id } = await ada.call('POST /api/team/files', await upload(ada, name, bytes));
+    const path = `/api/team/files/${id}`;
+    expect(await web.call('GET /api/team/files', {})).toHaveLength(1);
+    for (const policy of ['hold', 'block'] as const) {
+      await (
+        await consoleOf(bob)
+      )('PUT /api/policies/:owner', { owner: 'ada', policy });
+      expect(await web.call('GET /api/team/files', {})).toEqual([]);
+      expect(await download(bob, web.token, path)).toBe('not_found');
+      expect(await download(bob, bob.ownerKey, path)).toBe(sha256);
+    }
+    await ada.kill();
+    await expect(bob.call('GET /api/team/files', {})).rejects.toMatchObject({ code: 'team_hub_away' });
+    expect(await download(bob, bob.ownerKey, path)).toBe('team_hub_away');
+  });
+
+  test('takes both the send and the read right', async () => {
+    const [ada] = await team(['ada']);
+    const { send_token } = await ada.call('POST /api/agents', { name: 'api' });
+    const sharing = ada.as(send_token)('POST /api/team/files', await upload(ada, name, bytes));
+    await expect(sharing).rejects.toMatchObject({ code: 'forbidden' });
+  });
+});
