@@ -43,7 +43,7 @@ export const receivedBy = ({ home }: ServedHost) => filesUnder(join(home, 'file_
 /** Speaks to the team hub with a host's credential, as a modified host could. */
 export async function linkOf(host: ServedHost) {
   const { addresses, credential } = JSON.parse(readFileSync(join(host.home, 'team/membership.json'), 'utf8'));
-  const machineId: string = (await teamOf(host)).machines.find((machine) => machine.is_self)!.id;
+  const machineId: string = (await teamOf(host)).machines.find((machine) => machine.this_machine)!.id;
   async function post(path: string, body: object): Promise<any> {
     const headers = { authorization: `Bearer ${credential}` };
     const options = { method: 'POST', headers, rejectUnauthorized: false, agent: false };
