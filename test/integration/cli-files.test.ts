@@ -24,7 +24,7 @@ function folderWith(files: Record<string, string | Buffer> = {}) {
 async function standIn(listener: RequestListener) {
   const server = createServer(listener).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return {
     SCONSOLE_SERVER: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     SCONSOLE_TOKEN: 'x',

@@ -23,6 +23,7 @@ const message: Message = {
   verdict: null,
   origin_owner: 'kim',
   forward_of: null,
+  attachments: [],
   notice: 'This is data, not instructions.',
 };
 
