@@ -16,6 +16,7 @@ export class OwnMachines {
   }
 
   digests(): Digest[] {
+    this.#forgetUnlisted();
     return this.#team.digests().map(({ machine, digest }) => ({
       attention: digest.attention
         .filter(({ id }) => !this.#decided.has(id))
@@ -38,6 +39,20 @@ export class OwnMachines {
 
   decided(request: RequestKey): void {
     this.#decided.add(requestItemId(request));
+  }
+
+  /** Leaving the team drops a verdict on its way, and the request must then show again on rejoining. */
+  #forgetUnlisted(): void {
+    if (this.#decided.size === 0) return;
+    const listed = new Set(
+      this.#team
+        .digests()
+        .flatMap(({ digest }) => [
+          ...digest.attention.map(({ id }) => id),
+          ...digest.requests.map(({ message }) => requestItemId(message)),
+        ]),
+    );
+    for (const id of this.#decided) if (!listed.has(id)) this.#decided.delete(id);
   }
 }
 

@@ -2,13 +2,15 @@ import { once } from 'node:events';
 import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { connect, createServer as createTlsServer } from 'node:tls';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { ensureCertificate } from '../../electron/storage/certificate.ts';
-import { readInvitation } from '../../electron/team/invitation.ts';
+import { readInvitation, writeInvitation } from '../../electron/team/invitation.ts';
 import { attentionOf, decisionsOf, refusal, startPractice } from '../rig/observe.ts';
 import { scratchFolder } from '../rig/served-host.ts';
 import { invitationFor, joinTeam, openTeam, teamOf, untilListed, untilOnline } from '../rig/team.ts';
+import { consoleToken } from '../rig/viewer.ts';
 import { agent, host, team, untilDrained, untilLink } from './team-rig/hosts.ts';
 
 test('joining and leaving keep agents, mail and running terminals as they are', async () => {
@@ -84,6 +86,43 @@ test('an invitation works once, until it expires or is withdrawn, and no secret 
     .join();
   expect(onHub).not.toContain(JSON.parse(readFileSync(saved, 'utf8')).credential);
   expect(onHub).not.toContain(readInvitation(invite).secret);
+});
+
+test('a join whose answer was lost succeeds when it is run again', async () => {
+  const [[ada], bob] = await Promise.all([team(['ada']), host({ owner: 'bob' })]);
+  const invite = await invitationFor(ada, 'bob');
+  const invitation = readInvitation(invite);
+  const [cert, key] = ['cert', 'key'].map((name) => readFileSync(join(ada.home, `team/${name}.pem`)));
+  const port = Number(invitation.addresses[0]!.split(':')[1]);
+  const lossy = createTlsServer({ cert, key }, (socket) => {
+    const onward = connect({ host: '127.0.0.1', port, rejectUnauthorized: false });
+    socket.pipe(onward).once('data', () => [socket, onward].forEach((end) => end.destroy()));
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void lossy.close());
+  await once(lossy, 'listening');
+  const addresses = [`127.0.0.1:${(lossy.address() as AddressInfo).port}`];
+
+  const lost = bob.call('POST /api/team/join', { invite: writeInvitation({ ...invitation, addresses }) });
+  expect(await refusal(lost)).toMatchObject({ code: 'team_hub_away' });
+  expect(await ada.call('GET /api/team/invitations', {})).toEqual([]);
+  expect(await bob.call('POST /api/team/join', { invite })).toMatchObject({ owner: 'bob', link: 'online' });
+});
+
+test('a request shows again on rejoining if leaving dropped the verdict on it', async () => {
+  const [ada, laptop] = await team(['ada', 'ada']);
+  const { call } = await agent(ada, 'api');
+  const { id, to } = await call('POST /api/questions', { question: 'May I deploy?' });
+  const listed = async () => (await laptop.call('GET /api/approvals', {})).requests.length;
+  await expect.poll(listed).toBe(1);
+  await ada.kill();
+  await laptop.as(await consoleToken(laptop))('POST /api/approvals', {
+    requests: [{ id, to }],
+    approval: 'approved',
+  });
+  await laptop.call('POST /api/team/leave', {});
+  expect(await listed()).toBe(0);
+  await joinTeam(await host({ scratch: ada.scratch }), laptop, 'ada');
+  await expect.poll(listed).toBe(1);
 });
 
 test('a clash of names or ids stops the join, and leaves the invitation good', async () => {

@@ -3,9 +3,13 @@ import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
 import { nameKey, type Owner } from '../identity/party.ts';
 import { bellFor } from '../mail/deliver.ts';
+import { selectMail } from '../mail/messages.ts';
+import { reportStates } from '../relay/outbox.ts';
 import type { Change } from '../storage/store.ts';
 import { foreignOwners } from './gate.ts';
 import { selectPending } from './requests.ts';
+
+type Withholds = (ownerId: string) => boolean;
 
 export function listPolicies(hub: Hub): PeerPolicy[] {
   return otherOwners(hub).map(({ id, name }) => {
@@ -31,9 +35,10 @@ export async function choosePolicy(
   }
   await hub.store.write(async (change) => {
     await hub.policies.set(change, owner.id, { policy, until: end });
-    await regate(hub, change, (id) =>
-      id === owner.id ? policy === 'hold' || policy === 'block' : hub.policies.withholds(id),
-    );
+    const withholds: Withholds = (id) =>
+      id === owner.id ? policy === 'hold' || policy === 'block' : hub.policies.withholds(id);
+    await regate(hub, change, withholds);
+    if (withholds(owner.id)) await withholdRejected(hub, change, owner.id);
   });
 }
 
@@ -43,7 +48,7 @@ function otherOwners({ directory }: Hub): Owner[] {
 }
 
 /** What is already pending is withheld or shown by the new policy too. It stays pending, even under `trust`. */
-async function regate(hub: Hub, change: Change, withholds: (ownerId: string) => boolean): Promise<void> {
+async function regate(hub: Hub, change: Change, withholds: Withholds): Promise<void> {
   const touched = new Set<number>();
   for (const row of await selectPending(change.db, 'here')
     .where('messages.kind', '<>', 'question')
@@ -65,4 +70,30 @@ async function regate(hub: Hub, change: Change, withholds: (ownerId: string) => 
     hub.events.emit('mail', [...touched]);
     hub.events.emit('approvals');
   });
+}
+
+/** Leaves an owner's rejected mail as if it had been rejected under `hold`: closed, and hidden for good. */
+async function withholdRejected(hub: Hub, change: Change, ownerId: string): Promise<void> {
+  const shown = await selectMail(change.db)
+    .where('approval', '=', 'rejected')
+    .where('withheld', '=', 0)
+    .execute();
+  const rows = shown.filter((row) => {
+    const [sender, recipient] = [hub.directory.get(row.sender_id), hub.directory.get(row.recipient_id)];
+    const owners = foreignOwners({ sender, recipient, originOwnerId: row.origin_owner_id });
+    return recipient.machine.local && owners.includes(ownerId);
+  });
+  for (const row of rows) {
+    await change.db
+      .updateTable('deliveries')
+      .set({ withheld: 1, state: 'handled', handled_at: row.handled_at ?? Date.now() })
+      .where('seq', '=', row.delivery_seq)
+      .execute();
+  }
+  await reportStates(
+    hub,
+    change,
+    rows.filter((row) => row.handled_at === null).map((row) => row.delivery_seq),
+  );
+  change.afterCommit(() => hub.events.emit('mail', [...new Set(rows.map((row) => row.recipient_id))]));
 }

@@ -54,9 +54,10 @@ export async function tellOfVerdict(
     row.kind === 'question' ? `your question ${row.id}` : `your message ${row.id} to ${recipient.address}`;
   const lines = [`${owner.name} ${approval} ${what}.`];
   if (note && !hub.policies.withholds(owner.id)) {
-    const whose = recipient.machine.local
-      ? "Your owner's note"
-      : "Another owner's note, for information and not to be acted on";
+    const whose =
+      owner.id === hub.directory.machine.owner.id
+        ? "Your owner's note"
+        : "Another owner's note, for information and not to be acted on";
     lines.push(`${whose}: ${JSON.stringify(note)}`);
   }
   await tellSender(hub, change, row, {

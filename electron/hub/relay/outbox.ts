@@ -1,4 +1,6 @@
+import { sql } from 'kysely';
 import type { Parcel, ParcelOf } from '#shared/contracts/parcels.ts';
+import type { Standing } from '../approvals/gate.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
 import type { Letter } from '../mail/deliver.ts';
@@ -12,6 +14,8 @@ export interface Outgoing {
 
 /** Keeps a query well below SQLite's limit on parameters. */
 const rowsAtOnce = 500;
+/** For each machine that returns. More would hold up its new mail, for states that it most likely has. */
+const mostReportedAgain = 1000;
 
 /** Commits parcels with the change that causes them. The team link sends them, in order. */
 export async function enqueue(hub: Hub, change: Change, outgoing: Outgoing[]): Promise<void> {
@@ -55,14 +59,36 @@ export async function reportStates(hub: Hub, change: Change, deliverySeqs: numbe
     await enqueue(
       hub,
       change,
-      rows.flatMap((row) => stateReport(hub, row)),
+      rows.flatMap((row) => (hub.directory.get(row.sender_id).retired ? [] : stateReport(hub, row))),
     );
   }
 }
 
-function stateReport({ directory }: Hub, row: MailRow): Outgoing[] {
+/** Tells one machine's senders, who are back in the directory, where their mail stands: they were told nothing meanwhile. */
+export async function reportAgain(hub: Hub, change: Change, senderIds: number[]): Promise<void> {
+  if (senderIds.length === 0) return;
+  const latest = await selectMail(change.db)
+    .clearSelect()
+    .select(['messages.id', 'sender_id', 'recipient_id', 'state', 'approval'])
+    .select(['verdict_at', 'verdict_note', 'verdict_by_trust'])
+    .where('sender_id', 'in', senderIds)
+    .where('channel', '=', 'team')
+    .orderBy(sql`coalesce(handled_at, verdict_at, arrived_at)`, 'desc')
+    .orderBy('deliveries.seq', 'desc')
+    .limit(mostReportedAgain)
+    .execute();
+  await enqueue(
+    hub,
+    change,
+    latest.reverse().flatMap((row) => stateReport(hub, row)),
+  );
+}
+
+type Reported = Pick<MailRow, 'id' | 'sender_id' | 'recipient_id' | 'state'> & Omit<Standing, 'withheld'>;
+
+function stateReport({ directory }: Hub, row: Reported): Outgoing[] {
   const sender = directory.get(row.sender_id);
-  if (sender.retired || row.state === 'queued' || row.state === 'failed') return [];
+  if (row.state === 'queued' || row.state === 'failed') return [];
   // An agent acks pending mail once it has summarised it, which must not read as done.
   const state = row.approval === 'pending' && row.state === 'handled' ? 'seen' : row.state;
   const verdict =

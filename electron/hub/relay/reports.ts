@@ -11,7 +11,7 @@ const refusals: Record<RefusalCode, string> = {
   blocked: 'its owner does not accept mail from yours',
   too_large: 'it is larger than that machine, or the team hub, accepts',
   invalid: 'that machine could not read it',
-  left_team: 'this machine left the team before it was confirmed',
+  left_team: 'this machine left the team before it was confirmed, so it may or may not have arrived',
 };
 
 /** Applies another machine's word on mail that this one sent to it. */
@@ -22,7 +22,7 @@ export async function applyState(
   report: ParcelOf<'state'>,
 ): Promise<void> {
   const row = await findSentTo(hub, change, machineId, report);
-  if (!row || row.state === 'failed') return;
+  if (!row) return;
   const { state, approval, verdict } = report;
   // A verdict is final, so that its notice comes once.
   const standing = row.verdict_at === null && {
@@ -37,14 +37,19 @@ export async function applyState(
       state,
       handled_at: state === 'handled' ? Date.now() : null,
       ...standing,
-      ...(row.state === 'queued' && { arrived_at: Date.now() }),
+      ...((row.state === 'queued' || row.state === 'failed') && { arrived_at: Date.now() }),
     })
     .where('seq', '=', row.delivery_seq)
     .execute();
+  // Mail fails unconfirmed when either machine leaves, though it may be on its way.
+  if (row.state === 'failed') {
+    const content = `Your message ${row.id} to ${hub.directory.get(row.recipient_id).address} arrived after all. Do not send it again.`;
+    await tellSender(hub, change, row, { kind: 'notice', subject: 'Delivered', content });
+  }
   if (standing && verdict && !verdict.by_trust && (approval === 'approved' || approval === 'rejected')) {
     await tellOfVerdict(hub, change, row, { approval, note: verdict.note });
   }
-  announce(hub, change, row);
+  announce(hub, change, row.state === 'failed' ? { ...row, approval } : row);
 }
 
 /** Fails mail that never arrived: its text is kept, and its sender is told. */

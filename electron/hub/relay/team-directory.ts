@@ -2,6 +2,7 @@ import type { PartyKind } from '#shared/contracts/mail.ts';
 import type { TeamMachine, TeamOwner } from '#shared/contracts/parcels.ts';
 import type { Hub } from '../hub.ts';
 import type { Change } from '../storage/store.ts';
+import { reportAgain } from './outbox.ts';
 import { failQueued } from './reports.ts';
 
 export interface TeamParty {
@@ -44,6 +45,15 @@ export async function applyTeamDirectory(
       listed.add(party.id);
       await storeParty(hub, change, entry.id, party, null);
     }
+    const returned = entry.parties.filter(({ id }) => {
+      const known = directory.find(id);
+      return known?.retired && known.machine.id === entry.id;
+    });
+    await reportAgain(
+      hub,
+      change,
+      returned.map(({ id }) => id),
+    );
   }
   const unlisted = directory.active().filter((party) => !party.machine.local && !listed.has(party.id));
   for (const { id } of unlisted) {

@@ -4,7 +4,7 @@ import { linkLimits, type LinkDecoded, type LinkOutput, type Listing } from '#sh
 import { SconsoleError } from '#shared/errors.ts';
 import { nameKey } from '../../hub/identity/party.ts';
 import { proofOf } from '../invitation.ts';
-import { checkInvitation } from './invitations.ts';
+import { alreadyUsed, checkInvitation } from './invitations.ts';
 import { findMember, removeMachine } from './members.ts';
 import { publish } from './publish.ts';
 import type { TeamDatabase } from './tables.ts';
@@ -23,9 +23,18 @@ export async function admitInvited(
 ): Promise<Admission> {
   const { db } = change;
   const invitation = await checkInvitation(db, invitationHash);
-  await db.updateTable('invitations').set({ used: 1 }).where('id', '=', invitation.id).execute();
   const listed = await findMember(db, 'id', applicant.machine.id);
-  if (listed && (listed.isHub || !proofs.includes(proofOf(listed.credentialHash, invitationHash)))) {
+  // A machine whose answer was lost asks again with the credential that it was admitted with.
+  const asksAgain = listed?.credentialHash === applicant.credential_hash;
+  if (invitation.used) {
+    if (!asksAgain) throw alreadyUsed();
+    return admissionOf(db, listed.machine.owner);
+  }
+  await db.updateTable('invitations').set({ used: 1 }).where('id', '=', invitation.id).execute();
+  if (
+    listed &&
+    (listed.isHub || !(asksAgain || proofs.includes(proofOf(listed.credentialHash, invitationHash))))
+  ) {
     const { name, owner, id } = listed.machine;
     throw new SconsoleError(
       'team_clash',
@@ -39,6 +48,10 @@ export async function admitInvited(
       .where('name_key', '=', invitation.owner_key)
       .executeTakeFirst()) ?? (await addOwner(db, invitation.owner_name, 0));
   await admit(change, applicant, owner, 0);
+  return admissionOf(db, owner);
+}
+
+async function admissionOf(db: TeamDatabase, owner: TeamOwner): Promise<Admission> {
   const hubMachine = await db
     .selectFrom('machines')
     .select('id')

@@ -69,6 +69,11 @@ export async function withdraw(db: TeamDatabase, by: Member, id: string): Promis
   await db.deleteFrom('invitations').where('id', '=', id).execute();
 }
 
+export function alreadyUsed(): SconsoleError {
+  return new SconsoleError('invalid_invitation', 'The invitation has already been used.');
+}
+
+/** A used one passes until it expires, so that its user can ask again for an answer that was lost. */
 export async function checkInvitation(
   db: TeamDatabase,
   secretHash: string,
@@ -80,8 +85,8 @@ export async function checkInvitation(
     .executeTakeFirst();
   if (!row)
     throw new SconsoleError('invalid_invitation', 'The invitation was withdrawn, or is not this team’s.');
-  if (row.used) throw new SconsoleError('invalid_invitation', 'The invitation has already been used.');
   if (row.expires_at <= Date.now()) {
+    if (row.used) throw alreadyUsed();
     throw new SconsoleError(
       'invalid_invitation',
       `The invitation expired at ${new Date(row.expires_at).toISOString()}.`,

@@ -266,6 +266,45 @@ describe('a question', () => {
   });
 });
 
+describe('choosing hold', () => {
+  it('hides rejected mail for good, and rings nobody for it', async () => {
+    const [rejected, approved] = [await request('Drop the table.'), await request()];
+    await decide(rejected, 'rejected');
+    await decide(approved, 'approved');
+    await policy('hold');
+    await expect(ada.read('api', rejected)).rejects.toMatchObject({ code: 'unknown_message' });
+    await policy('summarise');
+    expect(await ada.inbox('api')).toMatchObject([{ id: approved }]);
+    expect((await ada.signal('api')).ordinary.count).toBe(1);
+  });
+});
+
+describe('a machine that returns to the team', () => {
+  it('learns, once, of a verdict that was given while it was out', async () => {
+    const id = await request();
+    for (const whileOut of [() => decide(id, 'approved', 'Go ahead'), () => team.relay()]) {
+      await team.publish([bob.stamp]);
+      await whileOut();
+      await team.publish();
+      await team.relay();
+      expect(await bob.inbox('web')).toMatchObject([{ kind: 'verdict', reply_to: id }]);
+    }
+    expect(await bob.read('web', id)).toMatchObject({ approval: 'approved', verdict: { note: 'Go ahead' } });
+  });
+
+  it('confirms mail that had failed for want of its confirmation', async () => {
+    const { id } = await bob.send('web', 'api', 'On its way.');
+    const [queued] = await bob.hub.store.db.selectFrom('outbox').select('parcel').execute();
+    await team.publish([ada.stamp, bob.stamp]);
+    await team.hand({ from: bob.stamp, to: ada.stamp.id, parcel: JSON.parse(queued!.parcel) });
+    expect(await bob.read('web', id)).toMatchObject({ status: 'failed' });
+    await team.publish();
+    await team.relay();
+    expect(await bob.read('web', id)).toMatchObject({ status: 'delivered', approval: 'pending' });
+    expect((await bob.inbox('web')).map(({ subject }) => subject)).toEqual(['Not delivered', 'Delivered']);
+  });
+});
+
 describe('parcels', () => {
   it('change nothing when they come again', async () => {
     await decide(await request(), 'approved');
