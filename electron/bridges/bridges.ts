@@ -97,7 +97,9 @@ export class Bridges {
 
   /** Whether an agent's mail is written to a folder in which that agent shows signs of life. */
   attends(agent: Party): boolean {
-    return this.#working().some(({ members }) => members.speaksFor(agent) && members.showsLife(agent));
+    return this.#working().some(
+      ({ members }) => members.speaksFor(agent) && members.presenceOf(agent) === 'external',
+    );
   }
 
   /** For each bridge that needs the human, the Unix ms since which it has. */

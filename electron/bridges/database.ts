@@ -24,7 +24,7 @@ const migrations = [
    );
    create index files_by_state on files (bridge_id, state, turn);
    create index files_by_name on files (bridge_id, name);
-   create index files_by_message on files (message_id);
+   create index files_by_message on files (bridge_id, message_id);
    create table memos (
      bridge_id text not null references bridges (id),
      topic text not null,

@@ -19,6 +19,8 @@ interface Finding {
   sender?: Party | undefined;
   /** When the file last changed, in Unix ms. */
   modified?: number | undefined;
+  /** Set for a fault that lasts until the file changes. */
+  stamp?: string | undefined;
 }
 
 /** More would tell the human nothing new. The rest show as these are mended. */
@@ -29,7 +31,8 @@ export class BadFiles {
   readonly #bridgeId: string;
   readonly #complaints: Memos<Complaint>;
   #found = new Map<string, Finding>();
-  #doubted = new Map<string, { modified: number | undefined; since: number }>();
+  /** The last pass's findings, each with the time since which its file has stood still. */
+  #doubted = new Map<string, Finding & { since: number }>();
 
   constructor(bridgeId: string, complaints: Memos<Complaint>) {
     this.#bridgeId = bridgeId;
@@ -38,6 +41,13 @@ export class BadFiles {
 
   note(path: string, finding: Finding): void {
     this.#found.set(path, finding);
+  }
+
+  /** Repeats the last finding about a file that has not changed, which spares reading it again. */
+  isStillBad(path: string, stamp: string): boolean {
+    const earlier = this.#doubted.get(path);
+    if (earlier?.stamp === stamp) this.note(path, earlier);
+    return earlier?.stamp === stamp;
   }
 
   /** Does some work on a path. If the path is at fault, notes that and gives undefined. */
@@ -69,12 +79,13 @@ export class BadFiles {
     for (const [path] of this.#complaints.entries())
       if (!found.has(path)) this.#complaints.set(path, undefined);
 
-    for (const [path, { fault, sender, modified }] of found) {
-      const earlier = this.#complaints.get(path);
-      if (!earlier && this.#complaints.entries().length >= mostListed) continue;
+    for (const [path, finding] of found) {
+      const { fault, sender, modified } = finding;
       const doubt = doubted.get(path);
       const since = doubt && doubt.modified === modified ? doubt.since : Date.now();
-      this.#doubted.set(path, { modified, since });
+      this.#doubted.set(path, { ...finding, since });
+      const earlier = this.#complaints.get(path);
+      if (!earlier && this.#complaints.size >= mostListed) continue;
       if (!earlier && Date.now() - Math.min(since, modified ?? since) < fault.patience) continue;
       const cause = `It ${fault.message}.`;
       if (earlier?.cause === cause && earlier.told) continue;

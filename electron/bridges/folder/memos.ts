@@ -19,6 +19,10 @@ export class Memos<Value> {
     this.#drop = (key) => void drop.run(bridgeId, topic, key);
   }
 
+  get size(): number {
+    return this.#values.size;
+  }
+
   get(key: string | number): Value | undefined {
     return this.#values.get(String(key));
   }

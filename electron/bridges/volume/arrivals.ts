@@ -76,22 +76,35 @@ async function examine(
   const { hub, folder, ledger, badFiles, members } = volume;
   const place = movedTo(path, tray);
   const limit = hub.settings()['limits.messageBytes'];
-  let [modified, bytes]: [number?, Buffer?] = [];
+  let modified: number | undefined;
+  let stamp: string | undefined;
+  let bytes: Buffer | undefined;
   try {
     // Its reader has cleaned it away and its sender knows, so nobody is left to mend it.
-    if (tray !== 'inbox' && badFiles.isReported(path)) return void folder.remove(place);
-    modified = folder.stat(place)?.mtimeMs;
+    if (tray !== 'inbox' && badFiles.isReported(path)) {
+      folder.remove(place);
+      return undefined;
+    }
+    const stats = folder.stat(place);
+    if (!stats) return undefined;
+    [modified, stamp] = [stats.mtimeMs, `${stats.ctimeMs} ${stats.size} ${limit}`];
+    if (badFiles.isStillBad(path, stamp)) return undefined;
     // JSON may spend six bytes on one, and UTF-16 doubles that.
     bytes = folder.read(place, 12 * limit + 2 ** 16);
-    if (!bytes || modified === undefined) return undefined;
+    if (!bytes) return undefined;
     const message = parseMessage(bytes, inboxOf(path));
+    // Later faults can end with no change to the file.
+    stamp = undefined;
     const digest = hash('sha256', message.content);
     const earlier = ledger.at(path);
     if (earlier && (earlier.digest ?? digest) !== digest)
       throw new BadFile('has the name of an earlier, different message; give it a new id');
-    if (earlier) return void ledger.mark(path, 'present');
+    if (earlier) {
+      ledger.mark(path, 'present');
+      return undefined;
+    }
 
-    await admitSender(volume, message, modified);
+    await admitSender(volume, message, modified, history);
     await checkRecipient(volume, inboxOf(path), history);
     if (Buffer.byteLength(message.content) > limit)
       throw new BadFile(`holds more than ${limit} bytes of content, the \`limits.messageBytes\` setting`);
@@ -109,13 +122,19 @@ async function examine(
     const number = bytes && claimedSender(bytes);
     const claimed = number === undefined ? undefined : members.partyAt(number);
     const sender = claimed && members.speaksFor(claimed) ? claimed : undefined;
-    badFiles.note(path, { fault: error, modified, sender });
+    badFiles.note(path, { fault: error, modified, sender, stamp: bytes && stamp });
     return undefined;
   }
 }
 
 /** A sender needs no registry file: it removes that when it stops, and its mail stays behind. */
-async function admitSender({ members }: Volume, { from }: MessageFile, modified: number): Promise<void> {
+async function admitSender(
+  { members }: Volume,
+  { from }: MessageFile,
+  modified: number,
+  history: boolean,
+): Promise<void> {
+  if (history) await members.reclaim(from);
   const sender = members.partyAt(from);
   if (sender && !sender.retired && !members.speaksFor(sender)) {
     const remedy =
@@ -130,7 +149,10 @@ async function admitSender({ members }: Volume, { from }: MessageFile, modified:
 
 async function checkRecipient({ members }: Volume, number: number, history: boolean): Promise<void> {
   const recipient = members.partyAt(number);
-  if (history && (!recipient || members.isOwn(recipient))) return void (await members.admit(number));
+  if (history && (!recipient || members.isOwn(recipient))) {
+    await members.admit(number);
+    return;
+  }
   // Its registry file may be a moment behind.
   if (!recipient) throw new BadFile(`is for ${number}, and there is no such agent`, 2000);
   if (recipient.retired) throw new BadFile(`is for ${recipient.address}, which has been removed`);

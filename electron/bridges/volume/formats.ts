@@ -94,7 +94,7 @@ function idOf(value: unknown): string | undefined {
 function timeOf(value: unknown): number | undefined {
   const pattern = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|([+-]\d\d):?(\d\d))?$/i;
   const [, day, time, hours = '+00', minutes = '00'] =
-    (typeof value === 'string' && pattern.exec(value.trim())) || [];
+    (typeof value === 'string' && pattern.exec(value.trim().replaceAll('/', '-'))) || [];
   const unixMs = Date.parse(`${day}T${time}${hours}:${minutes}`);
   return day && unixMs >= 0 ? unixMs : undefined;
 }

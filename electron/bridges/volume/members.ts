@@ -3,7 +3,7 @@ import type { Presence } from '#shared/contracts/agents.ts';
 import type { Hub } from '../../hub/hub.ts';
 import { admitAgent } from '../../hub/identity/bridged-agents.ts';
 import type { Party } from '../../hub/identity/party.ts';
-import { freshId } from '../../hub/identity/registry.ts';
+import { freshId, lowestRandomId } from '../../hub/identity/registry.ts';
 import { BadFile } from '../folder/folder.ts';
 import { Memos } from '../folder/memos.ts';
 import type { Registration } from './formats.ts';
@@ -24,6 +24,7 @@ export class Members {
   /** By party: its number here, where one of the volume's own agents has its usual one. */
   readonly #aliases: Memos<number>;
   readonly #aliveAt: Memos<number>;
+  readonly #stoppedAt: Memos<number>;
   readonly #hub: Hub;
   readonly #bridgeId: string;
 
@@ -34,6 +35,7 @@ export class Members {
     this.linked = new Memos(database, bridgeId, 'linked');
     this.#aliases = new Memos(database, bridgeId, 'aliases');
     this.#aliveAt = new Memos(database, bridgeId, 'alive');
+    this.#stoppedAt = new Memos(database, bridgeId, 'stopped');
   }
 
   /** The volume's own agent of that number, even a retired one. */
@@ -87,24 +89,34 @@ export class Members {
     });
   }
 
+  /** Where a volume used a number before it was bridged, that meant its own agent, and not another volume's. */
+  async reclaim(number: number): Promise<void> {
+    if (number < lowestRandomId && this.partyAt(number) && !this.own(number)) await this.admit(number);
+  }
+
+  sawRegistration(number: number, modified: number): void {
+    this.#stoppedAt.set(number, undefined);
+    this.sawAlive(number, modified);
+    this.registered.set(number, modified);
+  }
+
   sawAlive(number: number, at: number): void {
     // A container's clock may run ahead.
     const time = Math.min(at, Date.now());
+    if (time <= (this.#stoppedAt.get(number) ?? 0)) return;
     if (time > (this.#aliveAt.get(number) ?? 0) + lifeResolution) this.#aliveAt.set(number, time);
-  }
-
-  presenceOf(agent: Party): Presence {
-    const number = this.numberOf(agent);
-    if (this.registered.get(number) === undefined) return 'offline';
-    return this.showsLife(agent) ? 'external' : 'stale';
-  }
-
-  showsLife(agent: Party): boolean {
-    return Date.now() - (this.#aliveAt.get(this.numberOf(agent)) ?? 0) < staleAfter;
   }
 
   /** Its registry file is gone, which is how an agent says that it has stopped. */
   sawStop(number: number): void {
+    this.#stoppedAt.set(number, Date.now());
+    this.#aliveAt.set(number, undefined);
     this.registered.set(number, undefined);
+  }
+
+  presenceOf(agent: Party): Presence {
+    const number = this.numberOf(agent);
+    if (Date.now() - (this.#aliveAt.get(number) ?? 0) < staleAfter) return 'external';
+    return this.registered.get(number) === undefined ? 'offline' : 'stale';
   }
 }

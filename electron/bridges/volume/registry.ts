@@ -67,8 +67,7 @@ async function register(
   const holder = members.partyAt(number);
   const linked = holder && !holder.retired && members.linked.get(holder.id);
   if (!linked) await members.admit(number, registration);
-  members.sawAlive(number, modified);
-  members.registered.set(number, modified);
+  members.sawRegistration(number, modified);
 }
 
 function writeListings(volume: Volume, files: Map<number, RegistryFile>, agents: Party[]): void {

@@ -85,8 +85,11 @@ export class VolumeBridge extends FolderBridge {
       if (!trays.some((tray) => badFiles.attempt(path, () => folder.stat(movedTo(path, tray)))))
         ledger.forget(path);
     }
+    const ownersInbox = mailboxPath(members.numberOf(hub.directory.human), 'inbox');
+    const neverBridged = !folder.stat(ownersInbox);
+    for (const name of neverBridged ? folder.list('mailbox') : []) await members.reclaim(Number(name));
     folder.makeFolder('registry');
-    folder.makeFolder(mailboxPath(members.numberOf(hub.directory.human), 'inbox'));
+    folder.makeFolder(ownersInbox);
     const left = badFiles.attempt(tokenPath, () => folder.read(tokenPath, 1024));
     if (left && hub.tokens.verify(left.toString().trim())?.label === this.#tokenLabel) return;
     const token = await hub.store.write(async (change) => {

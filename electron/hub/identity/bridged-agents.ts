@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Hub } from '../hub.ts';
 import type { Change } from '../storage/store.ts';
 import type { Party } from './party.ts';
-import { findOwnAgent, freshId, partyRow } from './registry.ts';
+import { findOwnAgent, freshId, partyRow, setCoordinator } from './registry.ts';
 
 interface Newcomer {
   bridgeId: string;
@@ -15,11 +15,10 @@ interface Newcomer {
   registeredAt: number | undefined;
 }
 
-/** Every column that holds a party's id. */
+/** Every column that holds a party's id, but for tokens and the coordinator, which do not move with it. */
 const references = [
   ['parties', 'id'],
-  ['machines', 'coordinator_id'],
-  ['tokens', 'party_id'],
+  ['file_versions', 'uploader_id'],
   ['messages', 'sender_id'],
   ['deliveries', 'recipient_id'],
   ['deliveries', 'bell_id'],
@@ -56,8 +55,9 @@ export async function admitAgent(hub: Hub, newcomer: Newcomer): Promise<Party> {
  * Moves a bridged agent, with its mail, to a random id, since its own small one may be a teammate's too.
  * Its folder goes on knowing it as before. The caller refreshes the directory.
  */
-export async function vacateId({ directory }: Hub, change: Change, agent: Party): Promise<void> {
+export async function vacateId({ directory, tokens }: Hub, change: Change, agent: Party): Promise<void> {
   const id = freshId((number) => directory.find(number) !== undefined);
+  await tokens.revoke(change, (token) => token.partyId === agent.id);
   await sql`pragma defer_foreign_keys = on`.execute(change.db);
   for (const [table, column] of references) {
     await sql`update ${sql.table(table)} set ${sql.ref(column)} = ${id} where ${sql.ref(column)} = ${agent.id}`.execute(
@@ -67,6 +67,7 @@ export async function vacateId({ directory }: Hub, change: Change, agent: Party)
 }
 
 export async function renumberAgent(hub: Hub, agent: Party): Promise<void> {
+  if (hub.directory.machine.coordinatorId === agent.id) await setCoordinator(hub, null);
   await hub.store.write(async (change) => {
     await vacateId(hub, change, agent);
     await hub.directory.refresh(change);

@@ -15,6 +15,8 @@ export interface AgentDetails {
   project?: string | undefined;
 }
 
+/** Smaller ids are those that containers bring with them. */
+export const lowestRandomId = 100_000;
 const reservedNames = ['bot', 'all'];
 
 /** Gives a new database its owner and machine. */
@@ -132,7 +134,7 @@ function machineName(): string {
 /** Random, so that machines can join a team without renumbering. */
 export function freshId(taken: (id: number) => boolean): number {
   for (;;) {
-    const id = randomInt(100_000, 1_000_000);
+    const id = randomInt(lowestRandomId, 1_000_000);
     if (!taken(id)) return id;
   }
 }

@@ -1,6 +1,7 @@
 import type { PartyKind } from '#shared/contracts/mail.ts';
 import type { TeamMachine, TeamOwner } from '#shared/contracts/parcels.ts';
 import type { Hub } from '../hub.ts';
+import { vacateId } from '../identity/bridged-agents.ts';
 import type { Change } from '../storage/store.ts';
 import { reportAgain } from './outbox.ts';
 import { failQueued } from './reports.ts';
@@ -28,7 +29,8 @@ export async function adoptTeamOwner(hub: Hub, change: Change, { id, name }: Tea
 
 /**
  * Makes the local copy of other machines and their agents match the team's. Those no longer listed are
- * retired, never deleted, and their unconfirmed mail fails. Nothing that a team hub says changes a local row.
+ * retired, never deleted, and their unconfirmed mail fails. Nothing that a team hub says changes a local
+ * agent in use.
  */
 export async function applyTeamDirectory(
   hub: Hub,
@@ -126,7 +128,9 @@ export async function storeParty(
 ): Promise<void> {
   const { id, kind, name, project, modelName } = party;
   const known = hub.directory.find(id);
-  if (known?.machine.local) return;
+  // A container's small number is often a teammate's too, and one that is gone must not keep it from them.
+  if (known?.retired && known.bridgeId) await vacateId(hub, change, known);
+  else if (known?.machine.local) return;
   const unchanged =
     known?.machine.id === machineId &&
     !known.retired &&

@@ -187,6 +187,6 @@ export class Link {
       return party?.machine.local ? party.name : [];
     });
     if (names.length === 0) return undefined;
-    return `The team cannot see ${names.join(', ')}: another machine has the same instance id. Remove the agent and add it anew.`;
+    return `The team cannot see ${names.join(', ')}: another machine has the same instance id. Remove the agent and add it anew; for an agent of a volume, run \`sconsole bridge renumber\`.`;
   }
 }

@@ -114,7 +114,7 @@ async function admit(
   if (clashing.length > 0) {
     throw new SconsoleError(
       'team_clash',
-      `The team already uses the instance id of ${namesOf(clashing)}. Remove each with \`sconsole agent remove\` and add it anew, which gives it another id.`,
+      `The team already uses the instance id of ${namesOf(clashing)}. Remove each with \`sconsole agent remove\` and add it anew, which gives it another id. For an agent of a volume, run \`sconsole bridge renumber\` instead.`,
     );
   }
 }

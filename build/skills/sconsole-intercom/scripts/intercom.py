@@ -32,8 +32,8 @@ def marker():
 
 
 def number(value):
-    text = str(value).strip()
-    return int(text) if re.fullmatch("[0-9]{1,9}", text) else None
+    found = re.fullmatch(r"([0-9]{1,9})(\.0)?", str(value).strip())
+    return int(found[1]) if found else None
 
 
 def own_id(required=True):
