@@ -29,6 +29,7 @@ export const ack = defineCommand({
   text: (handled) => handled.map(handledLine).join('\n'),
 });
 
-function handledLine({ id }: { id: string }): string {
-  return `${id} is handled.`;
+function handledLine({ id, status }: { id: string; status: string }): string {
+  if (status === 'handled') return `${id} is handled.`;
+  return `${id} stays in your inbox: your owner has decided on it since you read it. Read it again.`;
 }

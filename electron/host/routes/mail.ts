@@ -82,10 +82,10 @@ export function mailHandlers(parts: Parts): Handlers<typeof mailRoutes> {
       }
     },
     'GET /api/messages/:id': ({ id }, { caller }) => readMail(hub, caller.party, id),
-    'POST /api/messages/:id/ack': async ({ id }, { caller }) => {
-      await acknowledge(hub, caller.party, id);
-      return { id, status: 'handled' };
-    },
+    'POST /api/messages/:id/ack': async ({ id }, { caller }) => ({
+      id,
+      status: await acknowledge(hub, caller.party, id),
+    }),
     'GET /api/messages/:id/status': async ({ id }, { caller }) => {
       const row = await findMail(hub.store.db, caller.party, id);
       const { status, approval, verdict, to, to_address } = presentMail(hub, caller.party, row);

@@ -74,7 +74,7 @@ function otherEnd({ directory }: Hub, sender: Party, parent: MailRow): Party {
   const party = directory.get(parent.sender_id === sender.id ? parent.recipient_id : parent.sender_id);
   if (party.kind !== 'bot' && !party.retired) return party;
   const cause = party.retired
-    ? `${party.address} has been removed.`
+    ? `${party.address} has been removed, or has left the team.`
     : 'This message is a notice from Sconsole.';
   throw new SconsoleError('unknown_agent', cause, {
     remedy: 'It takes no reply: mark it handled with `ack`.',

@@ -1,5 +1,5 @@
 import { on } from 'node:events';
-import type { InboxPage, Message } from '#shared/contracts/mail.ts';
+import type { DeliveryState, InboxPage, Message } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { pageOf, type PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
@@ -71,16 +71,24 @@ export async function readMail(hub: Hub, reader: Party, id: string): Promise<Mes
   return message as Message;
 }
 
-export async function acknowledge(hub: Hub, reader: Party, id: string): Promise<void> {
-  await hub.store.write(async (change) => {
+/** Returns the state that the message is then in. */
+export function acknowledge(hub: Hub, reader: Party, id: string): Promise<DeliveryState> {
+  return hub.store.write(async (change) => {
     const row = await findMail(change.db, reader, id);
     if (row.recipient_id !== reader.id) {
       throw new SconsoleError('forbidden', `${id} was not sent to ${reader.address}.`, {
         remedy: 'Only its recipient can mark a message handled.',
       });
     }
+    if (hasUnseenVerdict(row)) return row.state;
     await markHandled(hub, change, row);
+    return 'handled';
   });
+}
+
+/** An agent acks pending mail once it has summarised it. That ack must not swallow a verdict that came first. */
+export function hasUnseenVerdict({ verdict_at, verdict_by_trust, state }: MailRow): boolean {
+  return verdict_at !== null && verdict_by_trust === 0 && unseenStates.some((unseen) => unseen === state);
 }
 
 export async function markHandled(hub: Hub, change: Change, row: MailRow): Promise<void> {

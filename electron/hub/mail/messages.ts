@@ -24,13 +24,16 @@ export function selectMail(db: Database): MailQuery {
 
 /**
  * The one rule of who may read what. The owner reads all the mail on their machine. An agent reads what it
- * sent, and what it received unless that is withheld.
+ * sent or received, unless that is withheld; what it sent can be a copy of another owner's text.
  */
 export function selectVisibleMail(db: Database, reader: Party): MailQuery {
   const mail = selectMail(db);
   if (reader.kind === 'human') return mail;
   return mail.where((eb) =>
-    eb.or([eb.and({ recipient_id: reader.id, withheld: 0 }), eb('sender_id', '=', reader.id)]),
+    eb.or([
+      eb.and({ recipient_id: reader.id, withheld: 0 }),
+      eb('sender_id', '=', reader.id).and(eb('withheld', '=', 0).or('messages.kind', '=', 'question')),
+    ]),
   );
 }
 

@@ -7,7 +7,7 @@ import { groupCommit } from '../storage/group-commit.ts';
 import type { Change } from '../storage/store.ts';
 import { compose, composeForward, type Draft } from './compose.ts';
 import { deliver, type Letter } from './deliver.ts';
-import { markHandled } from './inbox.ts';
+import { hasUnseenVerdict, markHandled } from './inbox.ts';
 import { findMail, selectMail } from './messages.ts';
 import { RateLimit } from './rate-limit.ts';
 
@@ -40,7 +40,7 @@ export function createSend(hub: Hub): Send {
       const cause = `${draft.sender.address} has reached its rate limit of ${perMinute} messages a minute, for the next ${retryAfterSeconds} s.`;
       throw new SconsoleError('rate_limited', cause, { retryAfterSeconds });
     }
-    if (draft.done && parent) await markHandled(hub, change, parent);
+    if (draft.done && parent && !hasUnseenVerdict(parent)) await markHandled(hub, change, parent);
     return letter;
   }
 

@@ -79,6 +79,15 @@ describe('mail from another owner', () => {
     expect((await bob.signal('web')).ordinary.count).toBe(1);
   });
 
+  it('keeps a verdict that came between its reading and its ack', async () => {
+    const id = await request();
+    await ada.inbox('api');
+    await decide(id, 'approved');
+    expect(await acknowledge(ada.hub, ada.agent('api'), id)).toBe('delivered');
+    expect(await ada.inbox('api')).toMatchObject([{ id, approval: 'approved' }]);
+    expect(await acknowledge(ada.hub, ada.agent('api'), id)).toBe('handled');
+  });
+
   it('is rejected once, with a note for both ends, and goes into the history', async () => {
     const id = await request();
     expect([await decide(id, 'rejected', '43 is taken'), await decide(id, 'approved')]).toEqual([
@@ -207,6 +216,12 @@ describe('policies', () => {
     expect(JSON.stringify([await ada.inbox('api'), await ada.read('api', id)])).toMatch(
       /^(?!.*delete everything).*bob rejected/,
     );
+  });
+
+  it('hold also hides the copy that an agent had forwarded', async () => {
+    const { id } = await ada.send('api', 'lead', '', { forward: await request() });
+    await policy('hold');
+    await expect(ada.read('api', id)).rejects.toThrow('has no message');
   });
 
   it('apply to what is already pending', async () => {
