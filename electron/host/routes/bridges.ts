@@ -17,6 +17,9 @@ export function bridgeHandlers({ bridges, hub, station }: Parts): Handlers<typeo
   return {
     'GET /api/bridges': () => bridges.list().map((bridge) => bridge.status()),
     'POST /api/bridges/volume': async ({ folder }) => (await bridges.addVolume(folder)).status(),
+    'POST /api/bridges/chatrooms': () => {
+      throw new SconsoleError('unavailable', 'This build cannot bridge a Chatrooms folder.', { remedy: '' });
+    },
     'DELETE /api/bridges/:id': async ({ id }) => {
       await bridges.remove(id);
       return {};
