@@ -55,7 +55,8 @@ export const bridgeRoutes = {
     output: bridgeStatus,
   },
   'POST /api/bridges/chatrooms': {
-    summary: 'Adopt a Chatrooms folder and bridge it both ways; again, to go on after its board was overwritten',
+    summary:
+      'Adopt a Chatrooms folder and bridge it both ways; again, to go on after its board was overwritten',
     access: ['owner'],
     input: z.object({
       folder: z.string().min(1).max(4096).describe('Holds chatrooms/ and tasks/'),

@@ -102,6 +102,7 @@ DELETE /api/workspaces/:workspace/files/:name | full read key console      | -
 POST /api/downloads                        | console                    | device
 GET /api/downloads/:ticket                 | anyone                     | anyone
 
+POST /api/bridges/chatrooms                | key console                | -
 GET /api/containers                        | key console                | -
 PUT /api/containers                        | key console                | -
 POST /api/containers/upload-tokens         | key console                | -

@@ -55,7 +55,15 @@ export abstract class FolderBridge {
   status(): BridgeStatus {
     const { id, kind, folder } = this.#record;
     const paused = this.#pause?.cause ?? null;
-    return { id, kind, folder, project: null, paused, bad_files: this.badFiles.list(), agents: this.agents() };
+    return {
+      id,
+      kind,
+      folder,
+      project: null,
+      paused,
+      bad_files: this.badFiles.list(),
+      agents: this.agents(),
+    };
   }
 
   /** In Unix ms, if the human is needed. */
