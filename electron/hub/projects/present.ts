@@ -4,7 +4,7 @@ import type { Hub } from '../hub.ts';
 import { nameKey, type Party } from '../identity/party.ts';
 import { whoseTurn } from './ledger/fold.ts';
 import type { Lease } from './ledger/locks.ts';
-import { addressOf } from './ledger/names.ts';
+import { addressOf, spoken } from './ledger/names.ts';
 import {
   textFields,
   type BoardTask,
@@ -104,11 +104,13 @@ export async function presentTasks(
     const { sources, creator, assignee, ...rest } = task;
     const hidden = textFields.filter((field) => sources[field].some((source) => sight(source).withheld));
     const pending = sourcesOf(task).some((source) => sight(source).approval === 'pending');
+    const show = (person: Named): string =>
+      person.id === null && (pending || hidden.length > 0) ? spoken(person) : nameOf(hub, person);
     return {
       ...rest,
       ...Object.fromEntries(hidden.map((field) => [field, withheldText])),
-      created_by: nameOf(hub, creator),
-      assignee: assignee && nameOf(hub, assignee),
+      created_by: show(creator),
+      assignee: assignee && show(assignee),
       assignee_id: assignee?.id ?? null,
       holder_gone: task.status === 'in-progress' && hasGone(assignee),
       foreign: hidden.length > 0 ? 'withheld' : pending ? 'pending' : 'none',

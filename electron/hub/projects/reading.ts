@@ -88,6 +88,16 @@ export async function readUnread(
   return { posts: await presentPosts(hub, reader, posts), more };
 }
 
+/** A post that is closed to the reader gets the same answer as one that does not exist. */
+export async function readPost(hub: Hub, reader: Party, id: string): Promise<Post> {
+  const query = asLedger(hub.store.db).selectFrom('posts').select('record').where('id', '=', id);
+  const [post] = await presentPosts(hub, reader, await fetchPosts(query));
+  if (post) return post;
+  throw new SconsoleError('unknown_message', `${reader.address} can read no post "${id}".`, {
+    remedy: 'Run `sconsole room general` to see post ids.',
+  });
+}
+
 /** The posts in an agent's inbox, oldest first. */
 export async function listMentions(hub: Hub, reader: Party, page: PageRequest): Promise<PostPage> {
   const found = await hub.store.db

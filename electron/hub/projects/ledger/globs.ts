@@ -19,9 +19,10 @@ interface Alternative {
 }
 export type Glob = Alternative[];
 
-const mostAlternatives = 64;
+/** In characters, over all that a glob's braces expand to. */
+const mostExpanded = 2000;
 /** Steps of comparison for one request: ample for real globs, and a small part of a second. */
-const mostSteps = 2_000_000;
+const mostSteps = 1_000_000;
 
 /** The spelling under which a lease is kept. */
 export function tidyGlob(written: string): string {
@@ -48,13 +49,18 @@ export function parseGlob(glob: string): Glob {
 /** Gives a test of whether some path matches both of two globs. All its uses share one bound on their work. */
 export function overlapTest(): (one: Glob, other: Glob) => boolean {
   let steps = 0;
-  const spend = (): void => {
-    if (++steps <= mostSteps) return;
+  const spend = (cost = 1): void => {
+    steps += cost;
+    if (steps <= mostSteps) return;
     throw new SconsoleError('too_large', 'These globs are too intricate to compare with those held.', {
       remedy: 'Lock fewer or simpler ones.',
     });
   };
-  const namesMeet = (a: Sequence<CharSet>, b: Sequence<CharSet>): boolean => meet(a, b, setsMeet, spend);
+  const charsMeet = (a: CharSet, b: CharSet): boolean => {
+    spend(a.ranges.length * b.ranges.length);
+    return setsMeet(a, b);
+  };
+  const namesMeet = (a: Sequence<CharSet>, b: Sequence<CharSet>): boolean => meet(a, b, charsMeet, spend);
   const overlap = (a: Alternative, b: Alternative): boolean =>
     a.text === b.text ||
     a.text.startsWith(`${b.text}/`) ||
@@ -108,11 +114,11 @@ function parseName(name: string): Sequence<CharSet> {
 function expandBraces(glob: string): string[] {
   const done = new Set<string>();
   const open = [glob];
-  for (let text = open.pop(), count = 0; text !== undefined; text = open.pop()) {
+  for (let text = open.pop(), length = 0; text !== undefined; text = open.pop()) {
     const group = /\{([^{}]*)\}/.exec(text);
     if (!group) {
-      if (++count > mostAlternatives)
-        throw badField('globs', `has more than ${mostAlternatives} alternatives in ${quoted(glob)}.`);
+      length += text.length + 1;
+      if (length > mostExpanded) throw badField('globs', `has too many alternatives in ${quoted(glob)}.`);
       done.add(text);
       continue;
     }

@@ -1,33 +1,30 @@
-import { candidatesFor } from './names.ts';
+import { nameKey } from '../../identity/party.ts';
+import { addressOf, candidatesFor } from './names.ts';
 import type { Actor, Person } from './records.ts';
 
-/** Not after what could be the start of an e-mail address or a URL, nor as the scope of a package. */
+/** Not after what could be the start of an e-mail address, nor as the scope of a package. */
 const mention =
-  /(?<![\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}._%+/\\@=-])@(\p{L}[\p{L}\p{M}\p{N}._-]{0,127}(?:@\p{L}[\p{L}\p{M}\p{N}._-]{0,127})?)(\/\p{L})?/gu;
+  /(?<![\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}%+\\@=]|\w[._-])@(\p{L}[\p{L}\p{M}\p{N}._-]{0,127}(?:@\p{L}[\p{L}\p{M}\p{N}._-]{0,127})?)(\/\p{L})?/gu;
 /** Chinese runs on without a space, and Korean joins its particles to a name. */
 const runsOn = /[\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}\p{sc=Katakana}]/u;
-/** Bounds the work that one post can ask for. */
-const mostLookups = 2000;
 
-/** Those whom a Markdown text names with `@`, outside its code. */
+/** Those whom a Markdown text names with `@`, outside its code and links. */
 export function mentionedIn(actor: Actor, text: string): Person[] {
-  const written = new Set<string>();
-  for (const [, name = '', path] of withoutCode(text).matchAll(mention)) if (!path) written.add(name);
-  const found = new Set<Person>();
-  for (const name of [...written].slice(0, mostLookups)) {
-    const [person, other] =
-      readingsOf(name)
-        .map((reading) => candidatesFor(actor, reading))
-        .find((candidates) => candidates.length > 0) ?? [];
-    if (person && !other) found.add(person);
+  const known = new Set(actor.people.flatMap((person) => [person.name, addressOf(person)]).map(nameKey));
+  const names = new Set<string>();
+  const prose = withoutCode(text).replaceAll(/:\/\/\S+/g, ' ');
+  for (const [, written = '', path] of prose.matchAll(mention)) {
+    const name = !path && readingsOf(nameKey(written)).find((reading) => known.has(reading));
+    if (name) names.add(name);
   }
-  return [...found];
+  const meant = [...names].map((name) => candidatesFor(actor, name));
+  return [...new Set(meant.filter((candidates) => candidates.length === 1).flat())];
 }
 
 /** Longest first. */
 function readingsOf(written: string): string[] {
   const readings = [written, written.replace(/[._-]+$/, '')];
-  for (let end = Math.min(written.length - 1, 32); end > 0; end--)
+  for (let end = written.length - 1; end > 0; end--)
     if (runsOn.test(written.charAt(end))) readings.push(written.slice(0, end));
   return readings;
 }

@@ -15,6 +15,11 @@ export function named({ id, name }: Named): Named {
   return { id, name };
 }
 
+/** An adopted board may hold any text where a name belongs, and the bot must not repeat it as its own. */
+export function spoken({ name }: Named): string {
+  return partyName.safeParse(name).success ? name : 'someone';
+}
+
 /** A mere name stands for whoever bears it. */
 export function isSame(one: Named | null, other: Named): boolean {
   if (!one) return false;

@@ -42,7 +42,8 @@ export async function findRoom(
   const pair = pairMeantBy(actor, name);
   const room = pair
     ? roomOfPair(rooms, pair, name)
-    : (rooms.find((each) => each.name === name) ?? { name, kind: kindOf(name, null), pair: null });
+    : (rooms.find((each) => each.name === name) ??
+      rooms.find((each) => reversedName(each) === name) ?? { name, kind: kindOf(name, null), pair: null });
   if (!mayRead(actor.author, room)) {
     throw new SconsoleError(
       'forbidden',
@@ -53,6 +54,11 @@ export async function findRoom(
     );
   }
   return { ...room, stored: rooms.includes(room) };
+}
+
+/** Finds a room for two in either order after one of them has left, rather than open a new one to all. */
+function reversedName({ pair }: RoomRecord): string | null {
+  return pair && nameKey(`${pair[1].name}-${pair[0].name}`);
 }
 
 /** The room goes with its two agents, not their names: it survives a rename, and a namesake gets a new one. */

@@ -1,5 +1,5 @@
 import { joinNotes } from './actions.ts';
-import { isSame, named } from './names.ts';
+import { isSame, named, spoken } from './names.ts';
 import {
   textFields,
   type BoardTask,
@@ -65,8 +65,8 @@ function refusal(answer: string): Ruling {
 
 function standing({ status, assignee }: BoardTask): string {
   if (status === 'done') return 'done';
-  if (status === 'in-progress') return `in progress with ${assignee?.name ?? 'nobody'}`;
-  return assignee ? `waiting for ${assignee.name}` : 'waiting, unassigned';
+  if (status === 'in-progress') return `in progress with ${assignee ? spoken(assignee) : 'nobody'}`;
+  return assignee ? `waiting for ${spoken(assignee)}` : 'waiting, unassigned';
 }
 
 function sourceOf({ id, author }: Move): Source {
@@ -91,7 +91,7 @@ function create(board: Board, move: Move, wanted: NewTask[]): Ruling {
 function claim(task: BoardTask, { author, createdAt }: Move): BoardTask | string {
   if (task.status === 'done') return `${task.id} is done, and a finished task cannot be claimed.`;
   if (task.status === 'in-progress' && task.assignee)
-    return isSame(task.assignee, author) ? task : `${task.id} is taken: ${task.assignee.name} has it.`;
+    return isSame(task.assignee, author) ? task : `${task.id} is taken: ${spoken(task.assignee)} has it.`;
   return { ...task, status: 'in-progress', assignee: named(author), start: dateOf(createdAt) };
 }
 
@@ -140,8 +140,8 @@ function isInCharge(task: BoardTask, author: Person): boolean {
 }
 
 function notInCharge({ id, assignee, creator }: BoardTask, deed: string): string {
-  const holder = assignee ? `its assignee (${assignee.name}), ` : '';
-  return `Only ${holder}its creator (${creator.name}) or a human may ${deed} ${id}.`;
+  const holder = assignee ? `its assignee (${spoken(assignee)}), ` : '';
+  return `Only ${holder}its creator (${spoken(creator)}) or a human may ${deed} ${id}.`;
 }
 
 function overLimit(board: Board, before: BoardTask, { status, assignee }: BoardTask): string | undefined {
@@ -151,5 +151,5 @@ function overLimit(board: Board, before: BoardTask, { status, assignee }: BoardT
   if (isHeld(before)) return undefined;
   const held = [...board.tasks.values()].filter(isHeld).map(({ id }) => id);
   if (held.length < mostInProgress) return undefined;
-  return `${assignee.name} already has ${held.length} tasks in progress (${held.sort().join(', ')}), and the limit is ${mostInProgress}. Finish or release one before ${before.id}.`;
+  return `${spoken(assignee)} already has ${held.length} tasks in progress (${held.sort().join(', ')}), and the limit is ${mostInProgress}. Finish or release one before ${before.id}.`;
 }
