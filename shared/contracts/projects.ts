@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { projectName } from './agents.ts';
 import { task } from './board.ts';
-import { attachment, fileRef, mostAttachments } from './file-names.ts';
-import { approval, channel, partyKind, storable } from './mail.ts';
+import { attachment, fileName, fileRef, mostAttachments } from './file-names.ts';
+import { approval, channel, messageId, partyKind, storable } from './mail.ts';
 import {
   agentRef,
   cursor,
@@ -145,6 +145,19 @@ export const projectRoutes = {
       key: z.string().min(1).max(200).optional(),
     }),
     output: postReceipt,
+  },
+  'GET /api/posts/:id': {
+    summary: 'One post that the caller may read. It moves no read position',
+    access: ['read', 'owner', 'phone'],
+    input: z.object({ id: messageId }),
+    output: post,
+  },
+  'GET /api/posts/:id/attachments/:name': {
+    summary: 'Download an attachment of a post that the caller may read',
+    access: ['read', 'owner', 'phone'],
+    input: z.object({ id: messageId, name: fileName }),
+    output: z.unknown().describe('The bytes, as an attachment'),
+    stream: 'download',
   },
   'GET /api/mentions': {
     summary: 'Unhandled posts that mention, address or assign the caller, oldest first',

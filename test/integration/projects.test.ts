@@ -63,6 +63,27 @@ describe('rooms', () => {
     expect((await host.call('GET /api/rooms/:room/posts', { project, room })).posts).toHaveLength(1);
   });
 
+  it('lets whoever reads a room download what is attached there, and nobody else', async () => {
+    const request = (path: string, { token }: typeof alice, init = {}) =>
+      fetch(`${host.url}/api/${path}`, { headers: { authorization: `Bearer ${token}` }, ...init });
+    const body = new FormData();
+    body.set('file', new Blob(['the plan']), 'plan.md');
+    await request(`workspaces/${alice.instance_id}/upload`, alice, { method: 'POST', body });
+    const attachments = [{ workspace: alice.instance_id, name: 'plan.md' }];
+    const open = await alice.post('message', { attachments });
+    const closed = await alice.post('message', { attachments, room: `${alice.name}-${bob.name}` });
+    expect(await (await request(`posts/${open.id}/attachments/plan.md`, carol)).text()).toBe('the plan');
+    expect((await request(`posts/${closed.id}/attachments/plan.md`, carol)).status).toBe(404);
+  });
+
+  it('keeps a room for two closed after one of them is removed', async () => {
+    const room = `${bob.name}-${alice.name}`;
+    await alice.post('message', { room });
+    await host.call('DELETE /api/agents/:agent', { agent: bob.name });
+    expect((await alice.call('GET /api/rooms/:room/posts', { room })).posts).toHaveLength(1);
+    await expect(carol.post('message', { room })).rejects.toMatchObject({ status: 403 });
+  });
+
   it('refuses a bad post by name and stores nothing', async () => {
     await expect(alice.post('task-finish')).rejects.toMatchObject(refused(400, 'task-finish'));
     await expect(alice.post('task-claim')).rejects.toMatchObject(refused(400, '`ref`'));

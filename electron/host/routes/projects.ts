@@ -12,7 +12,14 @@ import { asLedger } from '../../hub/projects/ledger/tables.ts';
 import { projectFor } from '../../hub/projects/members.ts';
 import { boardNotice, presentLeases, presentRound, presentTasks } from '../../hub/projects/present.ts';
 import { projectsOf } from '../../hub/projects/projects.ts';
-import { listMentions, listPosts, listRooms, readUnread, taskHistory } from '../../hub/projects/reading.ts';
+import {
+  listMentions,
+  listPosts,
+  listRooms,
+  readPost,
+  readUnread,
+  taskHistory,
+} from '../../hub/projects/reading.ts';
 import { checkRights } from '../http/guards.ts';
 import type { Context, Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
@@ -20,7 +27,7 @@ import type { Parts } from '../parts.ts';
 const longestKey = 200;
 const goneStates = new Set<Presence>(['exited', 'crashed', 'offline']);
 
-export function projectHandlers({ hub, presences }: Parts): Handlers<typeof projectRoutes> {
+export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeof projectRoutes> {
   const projects = projectsOf(hub);
   const db = asLedger(hub.store.db);
   // An agent that works through a folder shows no sign of life between its posts.
@@ -66,6 +73,15 @@ export function projectHandlers({ hub, presences }: Parts): Handlers<typeof proj
         key: keyOf(context, key),
         attachments: await pinAttachments(hub, attachments),
       });
+    },
+    'GET /api/posts/:id': ({ id }, { caller }) => readPost(hub, caller.party, id),
+    'GET /api/posts/:id/attachments/:name': async ({ id, name }, { caller }) => {
+      const { attachments, from, from_kind } = await readPost(hub, caller.party, id);
+      const file = attachments.find((one) => one.name.normalize() === name.normalize());
+      const machine = from_kind === 'bot' ? undefined : hub.directory.find(from)?.machine;
+      if (!file || !machine) throw new SconsoleError('not_found', `${id} has no attachment "${name}".`);
+      // A checksum that another machine names must not open this machine's own files.
+      return { name: file.name, ...(await team.attachments.open(file, machine.local ? null : machine.id)) };
     },
     'GET /api/mentions': (page, { caller }) => listMentions(hub, caller.party, page),
     'PUT /api/rooms/:room/round': ({ order, ...where }, { caller }) =>

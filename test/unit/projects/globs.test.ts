@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { overlapTest, parseGlob, tidyGlob } from '../../../electron/hub/projects/ledger/globs.ts';
 
@@ -23,7 +23,7 @@ it.each([
   expect([overlap(a, b), overlap(b, a)]).toEqual([expected, expected]);
 });
 
-it("finds every overlap that a path shows, by Node's own matcher", () => {
+it("finds every overlap that a path shows, by Node's own matcher", async () => {
   const name = fc.array(fc.constantFrom('a', 'b', '*', '?', '[ab]', '[!a]', '{a,bb}'), {
     minLength: 1,
     maxLength: 2,
@@ -42,13 +42,20 @@ it("finds every overlap that a path shows, by Node's own matcher", () => {
     shown++;
     expect(overlap(a, b)).toBe(true);
   });
-  fc.assert(property, { seed: 6, numRuns: 300 });
+  await fc.assert(property, { seed: 6, numRuns: 300 });
   expect(shown).toBeGreaterThan(20);
+});
+
+it('compares many plain paths within its bound', () => {
+  const paths = (name: string, length: number) =>
+    Array.from({ length }, (_, n) => parseGlob(`src/features/orders/${name}${n}.ts`));
+  const [test, held] = [overlapTest(), paths('held', 500)];
+  expect(paths('wanted', 100).some((glob) => held.some((other) => test(glob, other)))).toBe(false);
 });
 
 it('bounds its work on intricate globs', () => {
   expect(() => parseGlob('{a,b}'.repeat(90))).toThrow('too many alternatives');
-  const [a, b] = ['x', 'y'].map((end) => parseGlob(`${'*a'.repeat(240)}.${end}`));
+  const [a, b] = ['x', 'y'].map((end) => parseGlob(`${'*a'.repeat(60)}.${end}`));
   const test = overlapTest();
   expect(test(a!, b!)).toBe(false);
   expect(() => Array.from({ length: 100 }, () => test(a!, b!))).toThrow('too intricate');

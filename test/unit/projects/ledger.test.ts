@@ -89,7 +89,7 @@ describe('a batch', () => {
   it.each([
     ['clean', (text: string) => text],
     ['CRLF and a BOM', (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
-    ['indented', (text: string) => text.replaceAll(/^[- ]/gm, '  $&')],
+    ['indented', (text: string) => text.replaceAll(/^[- ] /gm, '  $&')],
     ['fenced', (text: string) => text.replace('tasks:', '```yaml\ntasks:').replace('---', '```\n---')],
     ['unquoted', (text: string) => text.replace('"Fix: [a] #1"', 'Fix: [a] #1').replace('carol', '@Carol')],
     ['with a bare issue number', (text: string) => text.replace('"See #12"', 'See #12')],

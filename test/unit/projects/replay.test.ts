@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { codeOf } from '#shared/errors.ts';
 import { commandRound, type RoundCommand } from '../../../electron/hub/projects/ledger/accept.ts';

@@ -15,6 +15,8 @@ type Path = Sequence<Sequence<CharSet>>;
 /** A glob without braces. */
 interface Alternative {
   text: string;
+  /** What every path that it matches starts with, which settles most comparisons at once. */
+  stem: string;
   path: Path;
 }
 export type Glob = Alternative[];
@@ -22,7 +24,7 @@ export type Glob = Alternative[];
 /** In characters, over all that a glob's braces expand to. */
 const mostExpanded = 2000;
 /** Steps of comparison for one request: ample for real globs, and a small part of a second. */
-const mostSteps = 1_000_000;
+const mostSteps = 300_000;
 
 /** The spelling under which a lease is kept. */
 export function tidyGlob(written: string): string {
@@ -42,7 +44,7 @@ export function parseGlob(glob: string): Glob {
       return name.startsWith('**') ? [any, parseName(name)] : [parseName(name)];
     });
     const mayBeFolder = /^\.?[^.*?]+$/.test(names.at(-1) ?? '');
-    return { text, path: mayBeFolder ? [...path, any] : path };
+    return { text, stem: text.split(/\/?[*?[]/)[0] ?? '', path: mayBeFolder ? [...path, any] : path };
   });
 }
 
@@ -65,7 +67,7 @@ export function overlapTest(): (one: Glob, other: Glob) => boolean {
     a.text === b.text ||
     a.text.startsWith(`${b.text}/`) ||
     b.text.startsWith(`${a.text}/`) ||
-    meet(a.path, b.path, namesMeet, spend);
+    ((a.stem.startsWith(b.stem) || b.stem.startsWith(a.stem)) && meet(a.path, b.path, namesMeet, spend));
   return (one, other) => one.some((a) => other.some((b) => overlap(a, b)));
 }
 
