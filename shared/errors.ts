@@ -29,6 +29,11 @@ export const errorCatalogue = {
   already_in_team: { status: 409, remedy: 'Run `sconsole team leave` first.' },
   team_clash: { status: 409, remedy: 'Then join again: the invitation is still good.' },
   cannot_listen: { status: 409, remedy: 'Choose another with `--port N` or `--listen ADDR`.' },
+  lock_conflict: {
+    status: 409,
+    remedy: 'Nothing was locked. Ask the holder to unlock it, or wait until it expires.',
+  },
+  board_exists: { status: 409, remedy: 'Adopt this board into a new project.' },
   too_large: { status: 413, remedy: 'Send less, or ask the owner to raise the limit.' },
   rate_limited: {
     status: 429,

@@ -1,7 +1,5 @@
-import type { Attachment, FileRef } from '#shared/contracts/file-names.ts';
+import type { FileRef } from '#shared/contracts/file-names.ts';
 import type { mailRoutes, Receipt } from '#shared/contracts/mail.ts';
-import { SconsoleError } from '#shared/errors.ts';
-import type { Hub } from '../../hub/hub.ts';
 import { resolveLocalAgent, resolveParty } from '../../hub/identity/resolve.ts';
 import { dispatch, waitingForDispatch } from '../../hub/mail/bells.ts';
 import { bellFor } from '../../hub/mail/deliver.ts';
@@ -12,8 +10,7 @@ import { listThreads, readThread, searchMail } from '../../hub/mail/threads.ts';
 import { checkRights } from '../http/guards.ts';
 import type { Context, Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
-
-const longestKey = 200;
+import { idempotencyKey, pinAttachments } from './sending.ts';
 
 /** Sends as the caller, and says what the sender should know of how the mail will fare. */
 export async function postMail(
@@ -25,12 +22,8 @@ export async function postMail(
   context: Context,
 ): Promise<Receipt> {
   const sender = context.caller.party;
-  const key = context.header('idempotency-key') || draft.key;
-  if (key && key.length > longestKey) {
-    throw new SconsoleError('invalid_request', `Idempotency-Key is longer than ${longestKey} characters.`);
-  }
-  if (refs.length > 0) checkRights(context.caller, ['read', 'owner', 'phone']);
-  const attachments = await pinAll(hub, refs);
+  const key = idempotencyKey(context, draft.key);
+  const attachments = await pinAttachments(hub, context, refs);
   const { id, status, recipient } = await send({ ...draft, attachments, sender, key });
   const { ringable, note } = presences.reach(recipient);
   const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
@@ -51,17 +44,6 @@ export async function postMail(
     ringable,
     ...(notes.length > 0 && { note: notes.join(' ') }),
   };
-}
-
-async function pinAll({ files }: Hub, refs: FileRef[]): Promise<Attachment[]> {
-  if (new Set(refs.map(({ name }) => name.normalize())).size < refs.length) {
-    throw new SconsoleError('invalid_request', 'Two attachments have the same name.', {
-      remedy: 'Rename one.',
-    });
-  }
-  const attachments: Attachment[] = [];
-  for (const ref of refs) attachments.push(await files.pin(ref));
-  return attachments;
 }
 
 export function mailHandlers(parts: Parts): Handlers<typeof mailRoutes> {

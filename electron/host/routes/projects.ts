@@ -1,8 +1,6 @@
 import type { Presence } from '#shared/contracts/agents.ts';
-import type { Attachment, FileRef } from '#shared/contracts/file-names.ts';
 import type { projectRoutes, Round } from '#shared/contracts/projects.ts';
 import { SconsoleError } from '#shared/errors.ts';
-import type { Hub } from '../../hub/hub.ts';
 import type { Party } from '../../hub/identity/party.ts';
 import type { RoundCommand } from '../../hub/projects/ledger/accept.ts';
 import { readBoard } from '../../hub/projects/ledger/board.ts';
@@ -20,11 +18,10 @@ import {
   readUnread,
   taskHistory,
 } from '../../hub/projects/reading.ts';
-import { checkRights } from '../http/guards.ts';
-import type { Context, Handlers } from '../http/handlers.ts';
+import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
+import { idempotencyKey, pinAttachments } from './sending.ts';
 
-const longestKey = 200;
 const goneStates = new Set<Presence>(['exited', 'crashed', 'offline']);
 
 export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeof projectRoutes> {
@@ -61,7 +58,6 @@ export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeo
     'POST /api/rooms/:room/posts': async (input, context) => {
       const { project, room, type, subject, to, content, mentions, attachments = [], key, ...fields } = input;
       const { party } = context.caller;
-      if (attachments.length > 0) checkRights(context.caller, ['read', 'owner', 'phone']);
       return projects.post(party, projectFor(party, project), {
         room,
         type,
@@ -70,8 +66,8 @@ export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeo
         content,
         mentions,
         fields,
-        key: keyOf(context, key),
-        attachments: await pinAttachments(hub, attachments),
+        key: idempotencyKey(context, key),
+        attachments: await pinAttachments(hub, context, attachments),
       });
     },
     'GET /api/posts/:id': ({ id }, { caller }) => readPost(hub, caller.party, id),
@@ -114,24 +110,10 @@ export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeo
     'POST /api/counters/:counter/next': async ({ key, ...draw }, context) => {
       const { party } = context.caller;
       return {
-        value: await projects.authority(party.project).next(party, { ...draw, key: keyOf(context, key) }),
+        value: await projects
+          .authority(party.project)
+          .next(party, { ...draw, key: idempotencyKey(context, key) }),
       };
     },
   };
-}
-
-function keyOf(context: Context, inBody: string | undefined): string | undefined {
-  const key = context.header('idempotency-key') || inBody;
-  if (!key || key.length <= longestKey) return key;
-  throw new SconsoleError('invalid_request', `Idempotency-Key is longer than ${longestKey} characters.`);
-}
-
-async function pinAttachments({ files }: Hub, refs: FileRef[]): Promise<Attachment[]> {
-  const names = refs.map(({ name }) => name.normalize());
-  const twice = names.find((name, index) => names.indexOf(name) < index);
-  if (twice)
-    throw new SconsoleError('invalid_request', `Two attachments are named ${twice}.`, {
-      remedy: 'Rename one.',
-    });
-  return Promise.all(refs.map((ref) => files.pin(ref)));
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { DeliveryState } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
@@ -8,7 +9,7 @@ import type { Change } from '../storage/store.ts';
 import { compose, composeForward, type Draft } from './compose.ts';
 import { deliver, type Letter } from './deliver.ts';
 import { hasUnseenVerdict, markHandled } from './inbox.ts';
-import { findMail, selectMail } from './messages.ts';
+import { attachmentsOf, findMail, selectMail } from './messages.ts';
 import { RateLimit } from './rate-limit.ts';
 
 export interface Sent {
@@ -20,7 +21,7 @@ export interface Sent {
 export type Send = (draft: Draft) => Promise<Sent>;
 
 /** What a repeated idempotency key is compared with, and answered from. */
-type Earlier = Sent & Pick<Letter, 'content' | 'replyTo' | 'forwardOf'>;
+type Earlier = Sent & Pick<Letter, 'content' | 'attachments' | 'replyTo' | 'forwardOf'>;
 
 export function createSend(hub: Hub): Send {
   const limit = new RateLimit<number>();
@@ -100,6 +101,7 @@ async function findEarlier(hub: Hub, { db }: Change, drafts: Draft[]): Promise<M
         status: row.state,
         recipient: hub.directory.get(row.recipient_id),
         content: row.content,
+        attachments: attachmentsOf(row),
         replyTo: row.reply_to,
         forwardOf: row.forward_of,
       },
@@ -110,7 +112,10 @@ async function findEarlier(hub: Hub, { db }: Change, drafts: Draft[]): Promise<M
 /** Answering a different message with the first one's id would lose it silently. */
 function checkIsRepeat(hub: Hub, draft: Draft, earlier: Earlier): Sent {
   const same =
-    (draft.forward ? earlier.forwardOf !== null : earlier.content === draft.content) &&
+    (draft.forward
+      ? earlier.forwardOf !== null
+      : earlier.content === draft.content &&
+        isDeepStrictEqual(earlier.attachments, draft.attachments ?? [])) &&
     earlier.replyTo === (draft.replyTo ?? null) &&
     !namesAnother(hub, draft.to, earlier.recipient);
   if (same) return earlier;

@@ -54,11 +54,8 @@ export async function adoptSnapshot(db: LedgerDb, project: string, given: Snapsh
     .executeTakeFirst();
   if (moved || next_id > 1) {
     throw new SconsoleError(
-      'name_taken',
+      'board_exists',
       `The project ${project} already has a board or rounds of its own.`,
-      {
-        remedy: 'Adopt this board into a new project.',
-      },
     );
   }
   await db

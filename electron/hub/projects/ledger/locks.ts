@@ -77,9 +77,7 @@ function checkConflicts(globs: string[], others: Lease[]): void {
     return `${glob} overlaps a lease that ${addressOf(lease.holder)} holds until ${new Date(lease.expiresAt).toISOString()}.`;
   });
   if (conflicts.length === 0) return;
-  throw new SconsoleError('name_taken', conflicts.join(' '), {
-    remedy: 'Nothing was locked. Ask the holder to unlock it, or wait until it expires.',
-  });
+  throw new SconsoleError('lock_conflict', conflicts.join(' '));
 }
 
 /** Gives up the author's own leases. A human breaks anyone's. */
