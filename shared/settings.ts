@@ -27,6 +27,20 @@ export const settingsSchema = z.object({
     .default(6000)
     .describe('On a team hub: messages and state reports that one machine may relay in a minute.'),
   'terminal.scrollback': count.max(100_000).default(5000).describe('Lines that a new terminal keeps.'),
+  'terminal.fontFamily': z
+    .string()
+    .max(200)
+    .default('')
+    .describe('Font of the terminals; empty for the usual one.'),
+  'terminal.fontSize': z.int().min(8).max(32).default(13).describe('Its size, in pixels.'),
+  'agents.restore': z
+    .boolean()
+    .default(true)
+    .describe('Whether the agents that were running come back when the host starts.'),
+  'agents.keepRunning': z
+    .boolean()
+    .default(false)
+    .describe('Whether the app runs the host in the background, so that agents outlive it.'),
   'doorbell.enabled': z.boolean().default(true).describe('Whether any agent on this machine is rung.'),
   'doorbell.language': z.enum(languages).default('en').describe('Language of the fixed sentences.'),
   'doorbell.loopGuardRings': count.default(40).describe('Rings with no human action before a bell pauses.'),

@@ -103,6 +103,7 @@ export class AgentTerminal {
       profile: profile.id,
       cwd,
       command,
+      newline: profile.newline,
       pid,
       started_at,
       exit,

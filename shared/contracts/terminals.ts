@@ -21,6 +21,7 @@ export const terminalSummary = z.object({
   profile: z.string(),
   cwd: z.string(),
   command: z.array(z.string()),
+  newline: z.string().describe('What Shift+Enter sends'),
   pid: z.int(),
   started_at: timestamp,
   exit: exit.nullable(),

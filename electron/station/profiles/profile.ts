@@ -56,6 +56,7 @@ export const profileSchema = z
     adapter: z.enum(['claude-code', 'codex', 'gemini', 'opencode', 'none']).default('none'),
     rings: z.boolean().default(true),
     process: patternText,
+    newline: z.string().min(1).max(16).default('\r'),
     checkedVersions: z.array(z.string()).default([]),
     timing: z
       .strictObject({
