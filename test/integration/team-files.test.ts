@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import Sqlite from 'better-sqlite3';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { mailParcel } from '../rig/mock-team-hub.ts';
 import type { ServedHost } from '../rig/served-host.ts';
 import { joinTeam, teamOf, untilListed } from '../rig/team.ts';
@@ -170,6 +171,24 @@ describe('an attachment', () => {
     relay.limit = Infinity;
     await expect.poll(api.inbox).toEqual(['See the file.', 'Later.']);
     expect(await download(ada, api.token, attached(sent, name))).toBe(contentOf(large).sha256);
+  });
+
+  test('is freed a day later if its mail was rejected, and kept while it is pending', async () => {
+    const [ada, bob] = await team(['ada', 'bob']);
+    const [api, web] = [await agent(ada, 'api'), await agent(bob, 'web')];
+    await sendFile(ada, api, 'web@bob');
+    const { id } = await sendFile(ada, api, 'web@bob', Buffer.from('unwanted'));
+    await untilMail(web, 2);
+    const db = new Sqlite(join(ada.home, 'team/team.db'));
+    onTestFinished(() => void db.close());
+    await expect.poll(() => db.prepare('select id from parcels').all()).toEqual([]);
+    db.exec('update file_grants set granted_at = granted_at - 25 * 3600000');
+    const verdict = { requests: [{ id, to: web.id }], approval: 'rejected' as const };
+    await (
+      await consoleOf(bob)
+    )('POST /api/approvals', verdict);
+    await expect.poll(() => onTeamHub(ada)).toEqual([sha256]);
+    expect(receivedBy(bob)).toEqual([]);
   });
 
   test('is freed when its recipient’s machine is revoked', async () => {

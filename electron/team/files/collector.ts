@@ -36,7 +36,9 @@ export class Collector {
   async run(isOnline: () => boolean, signal: AbortSignal): Promise<void> {
     const { hub, logger } = this.#options;
     const onMail = (): void => this.#work.raise();
-    const onVerdict = (): void => void (this.#awaitsVerdict && this.lookAgain());
+    const onVerdict = (): void => {
+      if (this.#awaitsVerdict) this.lookAgain();
+    };
     hub.events.on('mail', onMail).on('approvals', onVerdict);
     while (!signal.aborted) {
       try {
