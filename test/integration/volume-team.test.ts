@@ -12,6 +12,7 @@ it('writes another owner’s text only once it is approved, and passes on verdic
   const [api, volume] = [await agent(bob, 'api'), scratchVolume([36])];
   await volume.bridge(ada);
   await untilListed(bob, 'agent-36@ada');
+  await untilListed(ada, 'api@bob');
   const [good, bad] = [await api.send('36', 'Please review'), await api.send('36', 'Please delete')];
   await expect.poll(() => mailWith(ada, 'Please')).toHaveLength(2);
   await afterPass(ada, 'local');
