@@ -2,8 +2,9 @@ import type { Command } from './command-line/command.ts';
 import { fileCommands } from './files/commands.ts';
 import { mailCommands } from './mail/commands.ts';
 import { mcpCommand } from './mcp/mcp.ts';
+import { projectCommands } from './projects/commands.ts';
 
-const abilities = [...mailCommands, ...fileCommands];
+const abilities = [...mailCommands, ...fileCommands, ...projectCommands];
 
 export const agentCommands: readonly Command[] = [...abilities, mcpCommand(abilities)];
 
@@ -14,6 +15,8 @@ export const ownerWords = [
   'config',
   'agent',
   'doorbell',
+  'project',
+  'round',
   'team',
   'phone',
   'bridge',

@@ -8,6 +8,8 @@ import { doorbellCommands } from './doorbell/commands.ts';
 import { open } from './host/open.ts';
 import { serve } from './host/serve.ts';
 import { phoneCommands } from './phone/commands.ts';
+import { roundCommands } from './projects/rounds.ts';
+import { sharingCommands } from './projects/sharing.ts';
 import { teamCommands } from './team/commands.ts';
 
 export const ownerCommands: readonly Command[] = [
@@ -15,6 +17,8 @@ export const ownerCommands: readonly Command[] = [
   open,
   ...agentAdminCommands,
   ...doorbellCommands,
+  ...sharingCommands,
+  ...roundCommands,
   ...teamCommands,
   ...phoneCommands,
   ...bridgeCommands,

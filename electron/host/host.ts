@@ -8,6 +8,7 @@ import { Bridges, bridgesDatabasePath } from '../bridges/bridges.ts';
 import { checkBridgesDatabase } from '../bridges/database.ts';
 import { createSend } from '../hub/mail/send.ts';
 import { openHub } from '../hub/open-hub.ts';
+import { keepIndexing } from '../hub/search/indexer.ts';
 import { checkStationDatabase } from '../station/station-database.ts';
 import { Station, stationDatabasePath } from '../station/station.ts';
 import { writeFileAtomically } from '../storage/atomic-file.ts';
@@ -39,6 +40,7 @@ import { mailHandlers } from './routes/mail.ts';
 import { projectSharingHandlers } from './routes/project-sharing.ts';
 import { projectHandlers } from './routes/projects.ts';
 import { remoteConsoleHandlers } from './routes/remote-console.ts';
+import { searchHandlers } from './routes/search.ts';
 import { sharingHandlers } from './routes/sharing.ts';
 import { teamHandlers } from './routes/team.ts';
 import { terminalHandlers } from './routes/terminals.ts';
@@ -161,11 +163,13 @@ async function assemble(
     bridges,
   };
   onClose(feedDoorbells(parts));
+  onClose(keepIndexing(hub, (error) => logger.warn({ err: error }, 'Could not index for search.')));
 
   const handlers = {
     ...hostHandlers(parts),
     ...agentHandlers(parts),
     ...mailHandlers(parts),
+    ...searchHandlers(parts),
     ...terminalHandlers(parts),
     ...doorbellHandlers(parts),
     ...approvalHandlers(parts),

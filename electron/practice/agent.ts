@@ -3,7 +3,7 @@ import { messageOf } from '#shared/errors.ts';
 import { sentences } from '#shared/sentences.ts';
 import { harmless } from '../cli/output/harmless.ts';
 import type { Key } from './keys.ts';
-import { ask, readMail, waitForAgent, type Show } from './mail.ts';
+import { ask, readMail, runTyped, waitForAgent, type Show } from './mail.ts';
 import type { Scene } from './view.ts';
 
 /** Milliseconds that a turn lasts at least: long enough to be seen, short enough not to slow an exchange. */
@@ -16,6 +16,7 @@ const LONGEST_WAIT_SECONDS = 86_400;
 const HELP = `ask            ask another agent a question
 ask NAME TEXT  ask NAME your own question
 inbox          read and answer my mail
+run WORDS      run sconsole WORDS: run board
 work SECONDS   be busy: no ring gets through
 menu           show a permission menu
 menu-box       the same, above a live box
@@ -160,6 +161,8 @@ export class PracticeAgent {
         return readMail(this.#show, signal);
       case 'ask':
         return ask(this.#show, word, rest);
+      case 'run':
+        return runTyped(this.#show, prompt.slice(command?.length), signal);
       case 'work':
         await sleep(milliseconds(word ?? '10'), null, { signal });
         return this.#show('say', 'Finished working.');

@@ -1,7 +1,8 @@
-import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { split } from 'shlex';
 import type { Message, Receipt } from '#shared/contracts/mail.ts';
-import { codeOf, messageOf } from '#shared/errors.ts';
+import { messageOf } from '#shared/errors.ts';
+import { runSconsole } from './cli.ts';
 import type { Entry } from './view.ts';
 
 export type Show = (kind: Entry['kind'], text: string) => void;
@@ -15,27 +16,15 @@ interface Peer {
 const SAMPLE_QUESTION = 'Hello! Are you there, and did your doorbell ring?';
 /** Characters shown of one message. A message can be far longer than anyone would scroll through here. */
 const SHOWN_LIMIT = 2000;
+/** Characters shown of what a command prints: enough for a room's latest posts. */
+const PRINTED_LIMIT = 40_000;
 /** Characters of a question that its answer quotes. */
 const QUOTED_LIMIT = 80;
 /** Milliseconds between looks for an agent that has not started yet. Each look starts a process. */
 const DISCOVER_INTERVAL_MS = 500;
 
-/** Runs the real CLI from PATH, as an AI agent would. */
-function sconsole<T>(words: string[], body = ''): Promise<T> {
-  return new Promise<string>((resolve, reject) => {
-    const child = execFile(
-      'sconsole',
-      [...words, '--json'],
-      { maxBuffer: Infinity },
-      (error, out, complaint) => {
-        if (!error) resolve(out);
-        else if (codeOf(error) === 'ENOENT') reject(new Error('The sconsole command is not on PATH.'));
-        else reject(new Error(complaint.trim() || out.trim() || error.message));
-      },
-    );
-    // A command that ends without reading its input reports for itself.
-    child.stdin?.on('error', () => {}).end(body);
-  }).then((out) => JSON.parse(out) as T);
+async function sconsole<T>(words: string[], body = ''): Promise<T> {
+  return JSON.parse(await runSconsole([...words, '--json'], body)) as T;
 }
 
 function shorten(text: string, limit: number): string {
@@ -56,7 +45,7 @@ async function handle(message: Message, show: Show): Promise<void> {
   }
   show(
     'say',
-    `${message.reply_to ? 'Answer' : 'Mail'} from ${sender}${message.subject ? `: ${message.subject}` : ''}`,
+    `${message.kind === 'post' ? 'Post' : message.reply_to ? 'Answer' : 'Mail'} from ${sender}${message.subject ? `: ${message.subject}` : ''}`,
   );
   show('mail', shorten(content, SHOWN_LIMIT));
   if (message.verdict) show('detail', `Approved by ${message.verdict.by} at ${message.verdict.at}.`);
@@ -89,6 +78,14 @@ export async function ask(show: Show, name?: string, question?: string): Promise
   show('say', `Asked ${receipt.to_address}`);
   show('mail', shorten(text, SHOWN_LIMIT));
   show('detail', receipt.note ?? 'The answer will ring my doorbell.');
+}
+
+/** Runs a typed command line, split as a shell would split it but with nothing expanded. */
+export async function runTyped(show: Show, line: string, signal: AbortSignal): Promise<void> {
+  const words = split(line);
+  if (words.length === 0) throw new Error('Give a sconsole command, such as: run board');
+  const printed = (await runSconsole(words, '', signal)).trimEnd();
+  show('mail', shorten(printed, PRINTED_LIMIT) || '(It printed nothing.)');
 }
 
 export async function waitForAgent(name: string, signal: AbortSignal): Promise<void> {

@@ -9,6 +9,7 @@ import { hostRoutes } from './host.ts';
 import { mailRoutes } from './mail.ts';
 import { projectRoutes, projectSharingRoutes } from './projects.ts';
 import { remoteConsoleRoutes } from './remote-console.ts';
+import { searchRoutes } from './search.ts';
 import { teamRoutes } from './team.ts';
 import { terminalRoutes } from './terminals.ts';
 
@@ -17,6 +18,7 @@ export const api = {
   ...hostRoutes,
   ...agentRoutes,
   ...mailRoutes,
+  ...searchRoutes,
   ...terminalRoutes,
   ...doorbellRoutes,
   ...approvalRoutes,

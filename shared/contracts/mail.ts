@@ -165,12 +165,6 @@ export const mailRoutes = {
       to_address: z.string(),
     }),
   },
-  'GET /api/search': {
-    summary: 'Find mail that the caller may read, newest first',
-    access: ['read', 'owner', 'phone'],
-    input: z.object({ text: z.string().trim().min(1).max(200), limit: pageSize, after: cursor.optional() }),
-    output: z.object({ messages: z.array(message), next: nextCursor }),
-  },
   'POST /api/dispatch': {
     summary: 'Ring an agent for the mail that waits for it; for the coordinator and the owner',
     access: ['send', 'owner'],

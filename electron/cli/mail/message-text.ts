@@ -3,10 +3,10 @@ import { sizeText } from '../files/size-text.ts';
 import { harmless, oneLine } from '../output/harmless.ts';
 import { messageCount } from '../output/words.ts';
 
-const senderMarks = { agent: 'an agent', human: 'a human', bot: 'Sconsole itself' };
+export const senderMarks = { agent: 'an agent', human: 'a human', bot: 'Sconsole itself' };
 
 /** Every line that the sender wrote starts with a bar, so none can pass for a header or close the fence. */
-function fenced(text: string): string {
+export function fenced(text: string): string {
   return harmless(text)
     .replace(/\n$/, '')
     .split('\n')
@@ -15,7 +15,7 @@ function fenced(text: string): string {
 }
 
 /** Inside the fence, since a file's name is the sender's word too. */
-function attachmentLines({ id, attachments }: Message): string[] {
+function attachmentLines({ id, attachments }: Pick<Message, 'id' | 'attachments'>): string[] {
   if (attachments.length === 0) return [];
   return [
     '+-- attached, under names that the sender chose; fetch one with the download tool, or its command',
@@ -50,16 +50,21 @@ export function messageText(message: Message): string {
     ...(reply_to ? [`In reply to: ${reply_to}`] : []),
     message.notice,
   ];
+  return framed(header, subject ? `Subject: ${oneLine(subject)}\n\n${content}` : content, message);
+}
+
+/** The host's words about a message or a post, then its sender's inside the fence. */
+export function framed(header: string[], written: string, item: Pick<Message, 'id' | 'attachments'>): string {
   return [
     ...header.map(oneLine),
     '+-- the sender wrote the lines that start with "|"',
-    fenced(subject ? `Subject: ${oneLine(subject)}\n\n${content}` : content),
-    ...attachmentLines(message),
-    `+-- end of ${oneLine(id)}`,
+    fenced(written),
+    ...attachmentLines(item),
+    `+-- end of ${oneLine(item.id)}`,
   ].join('\n');
 }
 
-export function howToHandle(messages: readonly Message[]): string {
+export function howToHandle(messages: readonly { id: string }[]): string {
   const id = messages.length === 1 ? messages[0]?.id : 'ID';
   return [
     'Mail stays in the inbox until it is marked handled. Use the sconsole tool of the same name, or the command:',

@@ -1,28 +1,56 @@
+import type { Findings } from '#shared/contracts/search.ts';
 import { defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
-import { collectPages } from '../connection/pages.ts';
-import { messageCount } from '../output/words.ts';
+import { harmlessJson } from '../output/harmless.ts';
+import { postText } from '../projects/post-text.ts';
+import { tasksText } from '../projects/task-text.ts';
 import { messageText } from './message-text.ts';
 
-/** In messages: each is shown in full, and costs its reader context. */
+/** In hits: each is shown in full, and costs its reader context. */
 const defaultLimit = 20;
+
+/** Tasks come first, but leave half of the room to mail and posts, which share it newest first. */
+function choose({ tasks, messages, posts }: Findings, limit: number) {
+  const shownTasks = tasks.slice(0, Math.max(Math.ceil(limit / 2), limit - messages.length - posts.length));
+  const written = [...messages, ...posts].sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp));
+  return { tasks: shownTasks, written: written.slice(0, limit - shownTasks.length) };
+}
 
 export const search = defineCommand({
   name: 'search',
-  summary: 'Find mail that you sent or received, newest first',
+  summary: 'Find your mail, and your project’s posts and tasks, newest first',
+  details: 'Every word must be there, and the start of a word is enough. There are no operators.',
   parameters: {
-    text: { about: 'What the subject or body holds', place: 'positional', required: true },
-    limit: { about: `The most to show (default ${defaultLimit})`, label: 'N', type: 'integer', min: 1 },
+    text: { about: 'The words to find', place: 'positional', required: true },
+    limit: {
+      about: `The most to show (default ${defaultLimit})`,
+      label: 'N',
+      type: 'integer',
+      min: 1,
+      max: 1000,
+    },
   },
-  examples: ['search "schema change" --limit 5'],
+  examples: ['search "schema change" --limit 5', 'search src/auth.ts'],
   tool: { effect: 'reads' },
-  run: ({ text, limit = defaultLimit }) =>
-    collectPages(async (position) => {
-      const { messages, next } = await callAsAgent('GET /api/search', { text, ...position });
-      return { items: messages, next };
-    }, limit),
-  text(messages, { limit = defaultLimit }) {
-    const more = messages.length === limit ? ' There may be more: raise the limit.' : '';
-    return [`Found ${messageCount(messages.length)}.${more}`, ...messages.map(messageText)].join('\n\n');
+  async run({ text, limit = defaultLimit }) {
+    const found = await callAsAgent('GET /api/search', { text, limit });
+    const more =
+      found.next !== null || found.tasks.length + found.messages.length + found.posts.length > limit;
+    return { ...choose(found, limit), notice: found.task_notice, more };
   },
+  text({ tasks, written, notice, more }) {
+    const count = tasks.length + written.length;
+    return [
+      `Found ${count === 1 ? '1 match' : `${count} matches`}.${more ? ' There are more: raise the limit, or add a word.' : ''}`,
+      ...(tasks.length > 0 ? [tasksText(tasks, notice, 'in full')] : []),
+      ...written.map((item) => ('room' in item ? postText(item) : messageText(item))),
+    ].join('\n\n');
+  },
+  json: ({ tasks, written }) =>
+    harmlessJson([
+      ...tasks.map((task) => ({ ...task, type: 'task', task_type: task.type })),
+      ...written.map((item) =>
+        'room' in item ? { ...item, type: 'post', post_type: item.type } : { ...item, type: 'mail' },
+      ),
+    ]),
 });

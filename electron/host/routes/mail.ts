@@ -6,7 +6,7 @@ import { bellFor } from '../../hub/mail/deliver.ts';
 import { acknowledge, countUnread, listInbox, readMail, waitForMail } from '../../hub/mail/inbox.ts';
 import { findMail, presentMail } from '../../hub/mail/messages.ts';
 import type { Draft } from '../../hub/mail/compose.ts';
-import { listThreads, readThread, searchMail } from '../../hub/mail/threads.ts';
+import { listThreads, readThread } from '../../hub/mail/threads.ts';
 import { checkRights } from '../http/guards.ts';
 import type { Context, Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
@@ -91,7 +91,6 @@ export function mailHandlers(parts: Parts): Handlers<typeof mailRoutes> {
       const { status, approval, verdict, to, to_address } = presentMail(hub, caller.party, row);
       return { id, status, approval, verdict, to, to_address };
     },
-    'GET /api/search': ({ text, ...page }, { caller }) => searchMail(hub, caller.party, text, page),
     'POST /api/dispatch': async (input, { caller }) => {
       const agent = resolveLocalAgent(directory, input.agent);
       const count = await dispatch(hub, caller.party, agent);

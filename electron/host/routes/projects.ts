@@ -24,12 +24,15 @@ import { idempotencyKey, pinAttachments } from './sending.ts';
 
 const goneStates = new Set<Presence>(['exited', 'crashed', 'offline']);
 
+/** An agent that works through a folder shows no sign of life between its posts. */
+export function hasGone(presences: Parts['presences'], agent: Party): boolean {
+  return !agent.bridgeId && goneStates.has(presences.describe(agent).state);
+}
+
 export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeof projectRoutes> {
   const projects = projectsOf(hub);
   const db = asLedger(hub.store.db);
-  // An agent that works through a folder shows no sign of life between its posts.
-  const isGone = (agent: Party): boolean =>
-    !agent.bridgeId && goneStates.has(presences.describe(agent).state);
+  const isGone = (agent: Party): boolean => hasGone(presences, agent);
 
   /** Runs a human's command, and gives the round that then stands. */
   async function command(

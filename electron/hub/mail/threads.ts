@@ -3,9 +3,9 @@ import type { Message, ThreadSummary } from '#shared/contracts/mail.ts';
 import { pageOf, type PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
-import { presentMail, selectVisibleMail, type MailRow } from './messages.ts';
+import { presentMail, selectVisibleMail } from './messages.ts';
 
-export interface MessagePage {
+interface MessagePage {
   messages: Message[];
   next: string | null;
 }
@@ -70,34 +70,16 @@ export async function readThread(
   thread: string,
   page: PageRequest,
 ): Promise<MessagePage> {
-  const found = await latestFirst(hub, reader, page).where('thread', '=', thread).execute();
-  return messagePage(hub, reader, found, page);
-}
-
-export async function searchMail(
-  hub: Hub,
-  reader: Party,
-  text: string,
-  page: PageRequest,
-): Promise<MessagePage> {
-  const found = await latestFirst(hub, reader, page)
-    .where(sql<number>`instr(lower(coalesce(subject, '') || ' ' || content), lower(${text}))`, '>', 0)
+  const found = await selectVisibleMail(hub.store.db, reader)
+    .where('thread', '=', thread)
+    .where('messages.seq', '<', before(page))
+    .orderBy('messages.seq', 'desc')
+    .limit(page.limit + 1)
     .execute();
-  return messagePage(hub, reader, found, page);
+  const { rows, next } = pageOf(found, page.limit, (row) => row.seq);
+  return { messages: rows.map((row) => presentMail(hub, reader, row)), next };
 }
 
 function before({ after }: PageRequest): number {
   return after === undefined ? Number.MAX_SAFE_INTEGER : Number(after);
-}
-
-function latestFirst(hub: Hub, reader: Party, page: PageRequest): ReturnType<typeof selectVisibleMail> {
-  return selectVisibleMail(hub.store.db, reader)
-    .where('messages.seq', '<', before(page))
-    .orderBy('messages.seq', 'desc')
-    .limit(page.limit + 1);
-}
-
-function messagePage(hub: Hub, reader: Party, found: MailRow[], page: PageRequest): MessagePage {
-  const { rows, next } = pageOf(found, page.limit, (row) => row.seq);
-  return { messages: rows.map((row) => presentMail(hub, reader, row)), next };
 }

@@ -7,10 +7,11 @@ import { addAttachments } from './migrations/003-attachments.ts';
 import { addFiles } from './migrations/004-files.ts';
 import { addBridgedNames } from './migrations/005-bridged-names.ts';
 import { addProjects } from './migrations/006-projects.ts';
+import { addSearch } from './migrations/007-search.ts';
 import type { Database, Tables } from './tables.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
-const migrations = [createMail, addTeams, addAttachments, addFiles, addBridgedNames, addProjects];
+const migrations = [createMail, addTeams, addAttachments, addFiles, addBridgedNames, addProjects, addSearch];
 
 /** Enough for every query shape, batch sizes included. */
 const statementCacheSize = 500;

@@ -25,8 +25,8 @@ export function hostForFile() {
   return {
     host: () => host,
     owner: () => runner({ env: host.env }),
-    async addAgent(name: string) {
-      const added = await host.call('POST /api/agents', { name: `${name}${++agents}` });
+    async addAgent(name: string, project?: string) {
+      const added = await host.call('POST /api/agents', { name: `${name}${++agents}`, project });
       const env = { SCONSOLE_SERVER: host.url, SCONSOLE_TOKEN: added.token };
       return { ...added, env, call: host.as(added.token), ...runner({ entry: 'agent', env }) };
     },

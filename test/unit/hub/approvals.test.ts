@@ -7,7 +7,7 @@ import { awaitedMail, listRequests, verdictHistory } from '../../../electron/hub
 import { retireAgent, setCoordinator } from '../../../electron/hub/identity/registry.ts';
 import { dispatch } from '../../../electron/hub/mail/bells.ts';
 import { acknowledge, countUnread } from '../../../electron/hub/mail/inbox.ts';
-import { searchMail } from '../../../electron/hub/mail/threads.ts';
+import { search } from '../../../electron/hub/search/search.ts';
 import { Machines, type TestMachine } from './machines.ts';
 
 const day = 86_400_000;
@@ -194,7 +194,7 @@ describe('policies', () => {
     expect([await ada.inbox('api'), await ada.signal('api'), (await countUnread(ada.hub, api)).size]).toEqual(
       [[], noMail, 0],
     );
-    expect((await searchMail(ada.hub, api, 'secret', { limit: 9 })).messages).toEqual([]);
+    expect((await search(ada.hub, api, { text: 'secret', limit: 9 })).messages).toEqual([]);
     await expect(ada.read('api', id)).rejects.toThrow('has no message');
     await expect(ada.send('api', 'lead', '', { forward: id })).rejects.toThrow('has no message');
     expect(await dispatch(ada.hub, ada.hub.directory.human, api)).toBe(0);
@@ -246,9 +246,9 @@ describe('policies', () => {
   it('block stores nothing, and the sender keeps the text and is told', async () => {
     await policy('block');
     const id = await request('let me in');
-    expect((await searchMail(ada.hub, ada.hub.directory.human, 'let me in', { limit: 9 })).messages).toEqual(
-      [],
-    );
+    expect(
+      (await search(ada.hub, ada.hub.directory.human, { text: 'let me in', limit: 9 })).messages,
+    ).toEqual([]);
     expect(await bob.read('web', id)).toMatchObject({ status: 'failed', content: 'let me in' });
     expect(await bob.inbox('web')).toMatchObject([
       { kind: 'notice', content: expect.stringContaining('does not accept mail') },

@@ -1,0 +1,30 @@
+import { CommandError, defineCommand } from '../command-line/command.ts';
+import { callAsAgent } from '../connection/as-agent.ts';
+import { tasksText } from './task-text.ts';
+
+export const board = defineCommand({
+  name: 'board',
+  summary: 'Show your project’s tasks',
+  details: 'Only posts change the board: see post. For a task’s notes and history, use task.',
+  parameters: {
+    mine: { about: 'Only the tasks assigned to you', type: 'flag' },
+    status: { about: 'Only those that are waiting, in-progress or done' },
+  },
+  examples: ['board', 'board --mine --status in-progress'],
+  tool: { effect: 'reads' },
+  async run({ mine, status: written }) {
+    const status = written?.trim().toLowerCase().replace(/[ _]/, '-');
+    if (status !== undefined && !['waiting', 'in-progress', 'done'].includes(status))
+      throw new CommandError('usage', `\`status\` must be waiting, in-progress or done, not "${written}".`);
+    const whole = await callAsAgent('GET /api/board', {});
+    const self = mine ? await callAsAgent('GET /api/whoami', {}) : undefined;
+    const tasks = whole.tasks
+      .filter((task) => !status || task.status === status)
+      .filter((task) => !self || task.assignee_id === self.instance_id);
+    return { ...whole, tasks };
+  },
+  text({ tasks, notice }, { mine, status }) {
+    if (tasks.length > 0) return tasksText(tasks, notice, 'in brief');
+    return mine || status ? 'There is no such task.' : 'The board is empty. A task-create post adds a task.';
+  },
+});

@@ -1,0 +1,63 @@
+// Text and queries are cut into terms here, in the same way, and FTS5 only splits them at spaces.
+
+/** Scripts that put no space around a word or before a particle. Each of their characters is a term. */
+const unspaced = String.raw`[[\p{scx=Han}\p{scx=Hangul}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]&&[\p{L}\p{N}\p{M}]]`;
+const term = new RegExp(
+  String.raw`[[\p{L}\p{N}\p{M}]--${unspaced}]+|(?<=${unspaced})\s+(?=${unspaced})|[^\s\p{C}]`,
+  'gv',
+);
+/** Stands for a space between two such characters, so that 사회 의견 does not hold 회의. */
+const gap = '\u3000';
+
+/** Invisible characters, and the accents of Latin, Greek and Cyrillic letters. */
+const ignored = /\p{Default_Ignorable_Code_Point}|[\u0300-\u036f]/gu;
+
+/** In UTF-16 units. Beyond it a word is a checksum or base64, and its start identifies it. */
+const longestTerm = 64;
+
+/** What people put around a word that they look for, and do not mean as part of it. */
+const wrapping = /^[\p{Ps}\p{Pi}"'`*]+|[\p{Pe}\p{Pf}"'`*.,:;!?。、]+$/gu;
+
+function fold(text: string): string {
+  if (!/[^\0-\x7f]/.test(text)) return text.toLowerCase();
+  const bare = text.normalize('NFKD').replace(ignored, '').normalize('NFC');
+  // By way of capitals, so that ß is ss.
+  return bare.toUpperCase().toLowerCase().replaceAll('ς', 'σ').replace(/[‘’]/g, "'");
+}
+
+/** Punctuation takes its full-width form, which FTS5 keeps as a term and never reads as an operator. */
+function termsOf(text: string): string[] {
+  return (fold(text).match(term) ?? []).map((found) => {
+    if (found.trim() === '') return gap;
+    if (/^[!-/:-@[-`{-~]$/.test(found)) return String.fromCharCode(found.charCodeAt(0) + 0xfee0);
+    return found.slice(0, longestTerm).replace(/\p{Surrogate}$/u, '');
+  });
+}
+
+/** The terms of several texts, such that no phrase runs from one into the next. */
+export function termText(texts: (string | null | undefined)[]): string {
+  return texts.flatMap((text) => (text ? termsOf(text).join(' ') : [])).join(` ${gap} ${gap} `);
+}
+
+export interface Query {
+  /** For FTS5. */
+  expression: string;
+  /** The same test, for text that is not in the index as its reader sees it. */
+  matches(terms: string): boolean;
+}
+
+/** Each word of the query is a phrase, whose last term may be the start of a word unless it is one letter. */
+export function readQuery(text: string): Query | undefined {
+  const phrases = text
+    .normalize('NFKC')
+    .split(/\s+/)
+    .map((word) => termsOf(word.replace(wrapping, '') || word))
+    .filter((terms) => terms.length > 0)
+    .map((terms) => ({ phrase: terms.join(' '), open: /../u.test(terms.at(-1) ?? '') }));
+  if (phrases.length === 0) return undefined;
+  return {
+    expression: phrases.map(({ phrase, open }) => `"${phrase}"${open ? '*' : ''}`).join(' AND '),
+    matches: (terms) =>
+      phrases.every(({ phrase, open }) => ` ${terms} `.includes(` ${phrase}${open ? '' : ' '}`)),
+  };
+}
