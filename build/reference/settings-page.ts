@@ -20,6 +20,8 @@ const files = [
     "The doorbell's log and switches, and how each agent was last started, `--env` values included (SQLite)",
   ],
   ['team/', "This machine's credential for its team; on a team hub, also its database and certificate"],
+  ['agent_upload/', 'Each workspace, with the latest version of its files'],
+  ['bridges.db', 'What has passed through each bridged folder (SQLite)'],
   ['profiles/', 'Your own [profiles](profiles.md)'],
   ['agents/, bin/', "What is attached to each launch, and the agents' `sconsole`"],
   ['host.json, host.lock', "The running host's address and key, and its lock"],

@@ -25,6 +25,7 @@ export const refusalCode = z.enum([
   'machine_gone',
   'blocked',
   'too_large',
+  'attachment_gone',
   'invalid',
   'left_team',
 ]);

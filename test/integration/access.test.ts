@@ -93,6 +93,17 @@ PUT /api/remote-console                    | key console                | -
 POST /api/remote-console/pairings          | key console                | -
 DELETE /api/remote-console/devices/:id     | key console                | -
 
+GET /api/bridges                           | key console                | -
+POST /api/bridges/volume                   | key console                | -
+DELETE /api/bridges/:id                    | key console                | -
+PUT /api/bridges/:id/agents/:agent         | key console                | -
+DELETE /api/bridges/:id/agents/:agent      | key console                | -
+POST /api/bridges/:id/agents/:agent/renumber | key console              | -
+GET /api/messages/:id/attachments/:name    | full read key console      | device
+GET /api/team/files                        | full read key console      | device
+POST /api/team/files                       | full send key console      | -
+GET /api/team/files/:id                    | full read key console      | device
+DELETE /api/team/files/:id                 | key console                | -
 GET /api/workspaces                        | full read key console      | device
 POST /api/workspaces/:workspace/upload     | full key console           | -
 GET /api/workspaces/:workspace/files       | full read key console      | device

@@ -16,7 +16,7 @@ type Result = { id: string; at: number; refusal: RefusalCode | undefined };
 
 const finalRefusals: Record<string, RefusalCode> = {
   too_large: 'too_large',
-  not_found: 'invalid',
+  not_found: 'attachment_gone',
   invalid_request: 'invalid',
 };
 /** In ms. An offer older than this is made again, since the team hub does not keep a file for ever with no mail. */
