@@ -107,6 +107,10 @@ export class AgentTerminal {
       pid,
       started_at,
       exit,
+      restored: false,
+      conversation: 'new',
+      problem: null,
+      worktree: null,
     };
   }
 

@@ -15,6 +15,17 @@ export const exit = z.object({
   stopped: z.boolean().describe('Whether the owner stopped it'),
 });
 
+export const role = argument.max(8000).describe('What the agent is for; added to its instructions');
+
+export const worktreeSummary = z.object({
+  instance_id: instanceId,
+  name: z.string().describe('Its agent’s, or the last that it had if the agent has been removed'),
+  path: z.string(),
+  repository: z.string(),
+  branch: z.string().nullable().describe('Null when no branch is checked out'),
+  changed: z.int().nullable().describe('Uncommitted and untracked files; null when git has not said'),
+});
+
 export const terminalSummary = z.object({
   instance_id: instanceId,
   run: z.string().describe('Changes with each start, so that a viewer knows to reconnect'),
@@ -25,6 +36,12 @@ export const terminalSummary = z.object({
   pid: z.int(),
   started_at: timestamp,
   exit: exit.nullable(),
+  restored: z.boolean().describe('Whether the host started it, because it ran when the host last stopped'),
+  conversation: z
+    .enum(['new', 'resumed', 'lost'])
+    .describe('`lost`: its conversation could not be resumed, so it began a new one'),
+  problem: z.string().nullable().describe('Why it could not be restored; its screen says so too'),
+  worktree: worktreeSummary.nullable(),
 });
 
 export const profileSummary = z.object({
@@ -79,13 +96,18 @@ export const terminalRoutes = {
       command: z.array(argument).max(1000).optional(),
       env: z.record(z.string().regex(/^[^=\0]+$/), argument).optional(),
       size: size.optional(),
+      role: role.optional(),
+      worktree: z
+        .object({ branch: argument.min(1).max(200).optional().describe('By default sconsole/NAME') })
+        .optional()
+        .describe('Work in a git worktree of its own, made from the repository that holds `cwd`'),
     }),
     output: started,
   },
   'POST /api/terminals/:agent/restart': {
-    summary: 'Start an agent again as it was last started',
+    summary: 'Start an agent again as it was last started, in its own conversation',
     access: ['owner'],
-    input: oneAgent,
+    input: oneAgent.extend({ fresh: z.boolean().optional().describe('Begin a new conversation') }),
     output: started,
   },
   'POST /api/terminals/:agent/stop': {
@@ -119,11 +141,27 @@ export const terminalRoutes = {
     output: terminalFrame,
     socket: true,
   },
+  'GET /api/worktrees': {
+    summary: 'The agents’ git worktrees, including those of stopped and removed agents',
+    access: ['owner'],
+    input: nothing,
+    output: z.array(worktreeSummary),
+  },
+  'POST /api/worktrees/:agent/remove': {
+    summary: 'Remove a stopped agent’s worktree; refused with `uncommitted_work` if work would be lost',
+    access: ['owner'],
+    input: oneAgent.extend({ discard: z.boolean().optional().describe('Remove it even so') }),
+    output: z.object({
+      path: z.string(),
+      kept_branch: z.string().nullable().describe('Its branch, unless that was ours and held nothing new'),
+    }),
+  },
 } as const satisfies Routes;
 
 export type TerminalSize = z.infer<typeof size>;
 export type Exit = z.infer<typeof exit>;
 export type TerminalSummary = z.infer<typeof terminalSummary>;
+export type WorktreeSummary = z.infer<typeof worktreeSummary>;
 export type ProfileSummary = z.infer<typeof profileSummary>;
 export type TerminalFrame = z.infer<typeof terminalFrame>;
 export type ViewerFrame = z.infer<typeof viewerFrame>;

@@ -61,6 +61,8 @@ DELETE /api/terminals/:agent               | key console                | -
 GET /api/terminals/:agent/screen           | key console                | -
 POST /api/terminals/:agent/input           | key console                | -
 WS /api/terminals/:agent/stream            | console                    | device
+GET /api/worktrees                         | key console                | -
+POST /api/worktrees/:agent/remove          | key console                | -
 
 GET /api/doorbell                          | key console                | device
 POST /api/doorbell/switch                  | key console                | -

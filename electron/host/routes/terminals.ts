@@ -64,6 +64,10 @@ export function terminalHandlers(parts: Parts): Handlers<typeof terminalRoutes> 
       found.bell.key(input.data);
       return {};
     },
+    'GET /api/worktrees': () => [],
+    'POST /api/worktrees/:agent/remove': ({ agent }) => {
+      throw new SconsoleError('not_found', `${agent} has no worktree.`);
+    },
     'GET /api/terminals/:agent/stream': ({ agent }, { caller }, socket) =>
       // A phone would squeeze the terminal for the desktop too, and make the agent redraw.
       stream(terminalOf(agent).found, socket, { mayResize: caller.rights.includes('console') }),
