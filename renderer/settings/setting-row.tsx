@@ -40,11 +40,13 @@ export function SettingRow({ name, value }: { name: SettingKey; value: Value }):
     },
   });
   const label = t(name);
+  const options = choices[name]?.();
+  const isNumber = typeof value === 'number';
 
   function saveTyped(): void {
     if (typed === null) return;
     // What is not a number goes as it is, so that the host words the refusal.
-    change.mutate(/^\s*-?\d+(\.\d+)?\s*$/.test(typed) ? Number(typed) : typed);
+    change.mutate(isNumber && /^\s*-?\d+(\.\d+)?\s*$/.test(typed) ? Number(typed) : typed);
   }
 
   return (
@@ -54,19 +56,14 @@ export function SettingRow({ name, value }: { name: SettingKey; value: Value }):
         <small>{t(`${name}.hint`)}</small>
       </div>
       {typeof value === 'boolean' && <Toggle label={label} checked={value} onChange={change.mutate} />}
-      {typeof value === 'string' && (
-        <Choice<string>
-          label={label}
-          value={value}
-          options={choices[name]?.() ?? []}
-          onChange={change.mutate}
-        />
+      {typeof value === 'string' && options && (
+        <Choice<string> label={label} value={value} options={options} onChange={change.mutate} />
       )}
-      {typeof value === 'number' && (
+      {typeof value !== 'boolean' && !options && (
         <input
           aria-label={label}
           aria-invalid={change.isError}
-          inputMode="numeric"
+          inputMode={isNumber ? 'numeric' : 'text'}
           value={typed ?? value}
           onChange={(event) => setTyped(event.target.value)}
           onBlur={saveTyped}

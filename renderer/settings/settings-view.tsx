@@ -17,6 +17,8 @@ const sections = ['appearance', 'doorbell', 'limits', 'host'] as const;
 const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
   theme: 'appearance',
   language: 'appearance',
+  'terminal.fontFamily': 'appearance',
+  'terminal.fontSize': 'appearance',
   'terminal.scrollback': 'appearance',
   'doorbell.enabled': 'doorbell',
   'doorbell.language': 'doorbell',
@@ -29,6 +31,8 @@ const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
   'limits.workspaceBytes': 'limits',
   'limits.terminals': 'limits',
   'limits.relayedPerMinute': 'limits',
+  'agents.restore': 'host',
+  'agents.keepRunning': 'host',
   port: 'host',
 };
 
