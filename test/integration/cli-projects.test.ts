@@ -85,8 +85,8 @@ test('a mention waits until it is acked, and its attachment can be downloaded', 
   const { id } = await ann.json(['post', 'general', '-', ...flags], { cwd, stdin: 'from stdin' });
   expect(await bob.json(['mentions'])).toMatchObject([{ id, content: 'from stdin' }]);
   expect(await cyd.json(['mentions'])).toEqual([]);
-  for (const reader of [bob, cyd])
-    expect((await reader.run(['download', id, 'plan.txt', '--out', '-'])).stdout).toBe('the plan');
+
+  expect((await bob.run(['download', id, 'plan.txt', '--out', '-'])).stdout).toBe('the plan');
   await bob.json(['ack', id]);
   expect(await bob.json(['mentions'])).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { settingsSchema } from '#shared/settings.ts';
 import { listInbox } from '../../../electron/hub/mail/inbox.ts';
 import { openHub } from '../../../electron/hub/open-hub.ts';
+import { search } from '../../../electron/hub/search/search.ts';
 import { createMail } from '../../../electron/hub/storage/migrations/001-mail.ts';
 import { openDatabase } from '../../../electron/storage/sqlite.ts';
 import { scratchFolder } from '../../rig/served-host.ts';
@@ -31,5 +32,6 @@ it('a database of the first format opens, through every migration, with its mail
   expect(messages).toMatchObject([
     { from_address: '@ada', content: 'kept', approval: 'none', verdict: null },
   ]);
+  expect((await search(hub, hub.directory.get(3), { text: 'kept', limit: 9 })).messages).toHaveLength(1);
   expect(hub.nextWake()).toBe(8);
 });

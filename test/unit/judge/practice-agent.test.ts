@@ -110,3 +110,18 @@ test('asks the agent named by --ask', async () => {
   expect(mirror.text()).toContain('Asked bob@dev');
   expect(calls()).toEqual(['discover --json', 'send bob - --json']);
 });
+
+test('runs a typed sconsole command with nothing expanded, and shows what it printed', async () => {
+  const { pty, mirror, calls } = await start();
+  pty.write(`run post general "$(echo a)  *" --subject 'it; is'\r`);
+  await expect.poll(() => mirror.text()).toContain('{"to_address":"bob@dev"}');
+  expect(calls()).toEqual(['post general $(echo a)  * --subject it; is']);
+});
+
+test('shows a post, and acks it without a reply', async () => {
+  const post = { id: 'turn', from_address: 'bot@dev', content: 'Your turn', reply_to: null, kind: 'post' };
+  const { pty, mirror, calls } = await start({ inbox: [{ ...post, approval: 'none' }] });
+  pty.write('inbox\r');
+  await expect.poll(() => mirror.text()).toMatch(/Post from bot@dev[^]*Your turn[^]*Marked it handled/);
+  expect(calls()).toEqual(['inbox --json', 'ack turn --json']);
+});
