@@ -26,7 +26,7 @@ export function FileDialog({ title, wide, tools, onClose, children }: FileDialog
               <ExactText text={title} />
             </Dialog.Title>
             {tools}
-            <IconButton icon={X} label={t('close')} autoFocus onClick={onClose} />
+            <IconButton icon={X} label={t('close')} onClick={onClose} />
           </header>
           <Contained>{children}</Contained>
         </Dialog.Content>

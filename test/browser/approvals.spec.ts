@@ -55,6 +55,8 @@ test('a prompt hides nothing that the agent will read', async ({ page, host }) =
   await expect(prompts(page)).toContainText(
     '[docs](https://a.example) <!-- aside --> a‹U+202E›b‹U+200B U+001B›[2J‹rm -rf›',
   );
+  await expect(button(page, 'Reject')).toBeEnabled();
+  await expect(button(page, 'Approve')).toBeDisabled();
   await button(page, 'There is more. Read it all').click();
   await button(page, 'Approve').scrollIntoViewIfNeeded();
   const [letter, approve] = [
