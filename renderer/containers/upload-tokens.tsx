@@ -15,7 +15,7 @@ export function UploadTokens({ tokens }: { tokens: ContainerStatus['upload_token
     onSuccess: () => refresh(['containers']),
   });
   async function revoke(id: string): Promise<void> {
-    await call('DELETE /api/containers/upload-tokens/:id', { id });
+    await call('DELETE /api/tokens/:id', { id });
     issue.reset();
     await refresh(['containers']);
   }
