@@ -15,12 +15,23 @@ interface FileDialogProps {
   children: ReactNode;
 }
 
+/** Not its first button, or a repeated Enter would download the file. */
+function focusFrame(event: Event): void {
+  event.preventDefault();
+  if (event.target instanceof HTMLElement) event.target.focus();
+}
+
 export function FileDialog({ title, wide, tools, onClose, children }: FileDialogProps): ReactNode {
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
         <Dialog.Overlay className="overlay file-overlay" />
-        <Dialog.Content className="dialog file-dialog" data-wide={wide} aria-describedby={undefined}>
+        <Dialog.Content
+          className="dialog file-dialog"
+          data-wide={wide}
+          aria-describedby={undefined}
+          onOpenAutoFocus={focusFrame}
+        >
           <header className="bar">
             <Dialog.Title className="clip grow">
               <ExactText text={title} />

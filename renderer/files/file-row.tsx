@@ -47,6 +47,8 @@ export function FileRow({
   children,
 }: FileRowProps): ReactNode {
   const Icon = icons.find(([endings]) => endings.test(file.name))?.[1] ?? File;
+  // It says what a file is, so it stays in sight when a long name is cut short.
+  const [ending = ''] = /\.\w{1,8}$/.exec(name) ?? [];
   return (
     <div className="file-row">
       <button
@@ -60,8 +62,11 @@ export function FileRow({
         <span className="file-words">
           {/* A name can hide its true ending behind a change of direction. */}
           <span className="row">
-            <span className="clip">
-              <ExactText text={name} />
+            <span className="file-name">
+              <span className="clip">
+                <ExactText text={name.slice(0, name.length - ending.length)} />
+              </span>
+              {ending}
             </span>
             {tags}
           </span>

@@ -66,7 +66,7 @@ function LocalFiles({ place, onSeeAll }: { place: number | 'all'; onSeeAll: () =
       {(filled) => (
         <WorkspaceFiles
           workspaces={filled.map(({ workspace_id }) => workspace_id)}
-          tagOf={(id) => holderOf(id) ?? String(id)}
+          tagOf={(id) => holderOf(id) ?? `#${id}`}
           empty={empty}
         />
       )}

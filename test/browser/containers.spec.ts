@@ -14,7 +14,10 @@ function register(host: ServedHost, id: number, at = new Date()) {
   const registry = join(host.scratch, 'volume/registry');
   const file = join(registry, `${id}.json`);
   mkdirSync(registry, { recursive: true });
-  writeFileSync(file, JSON.stringify({ instance_id: id, api_port: 18_000, model_name: 'test', registered_at: at }));
+  writeFileSync(
+    file,
+    JSON.stringify({ instance_id: id, api_port: 18_000, model_name: 'test', registered_at: at }),
+  );
   utimesSync(file, at, at);
 }
 
@@ -26,7 +29,10 @@ async function bridge(page: Page, host: ServedHost) {
   return page.getByRole('list', { name: folder });
 }
 
-test('the scripts’ agents, mail and upload show in the console, which downloads the same bytes', async ({ page, host }) => {
+test('the scripts’ agents, mail and upload show in the console, which downloads the same bytes', async ({
+  page,
+  host,
+}) => {
   for (const id of [36, 37]) register(host, id);
   await bridge(page, host);
   await expect(page.getByText('Mail now passes through the volume')).toBeVisible();
@@ -41,7 +47,12 @@ test('the scripts’ agents, mail and upload show in the console, which download
   const skills = join(host.scratch, 'skills');
   await run(process.execPath, [join(dist, 'cli.cjs'), 'skills', 'install', skills], { env: host.env });
   async function script(id: number, name: string, ...args: string[]) {
-    const env = { PATH: process.env.PATH, AGENT_INSTANCE_ID: String(id), AGENT_VOLUME_DIR: join(host.scratch, 'volume'), SCONSOLE_SERVER: server };
+    const env = {
+      PATH: process.env.PATH,
+      AGENT_INSTANCE_ID: String(id),
+      AGENT_VOLUME_DIR: join(host.scratch, 'volume'),
+      SCONSOLE_SERVER: server,
+    };
     return (await run('python3', [join(skills, 'sconsole-intercom/scripts', name), ...args], { env })).stdout;
   }
 
@@ -77,7 +88,10 @@ test('the scripts’ agents, mail and upload show in the console, which download
   await expect.poll(() => host.call('GET /api/containers', {})).toMatchObject({ tokenless: true });
 });
 
-test('a bridge shows its bad files and stale agents, and links an agent of the console', async ({ page, host }) => {
+test('a bridge shows its bad files and stale agents, and links an agent of the console', async ({
+  page,
+  host,
+}) => {
   await host.call('POST /api/agents', { name: 'ann' });
   register(host, 12, new Date('2020-01-01'));
   writeFileSync(join(host.scratch, 'volume/registry/13.json'), '[]');

@@ -4,14 +4,26 @@ import { expect, type Page } from '@playwright/test';
 import { serveHost } from '../rig/served-host.ts';
 import { joinTeam, openTeam, untilListed } from '../rig/team.ts';
 import { button, choose, details, prompts, test, threads } from './console-page.ts';
-import { actOn, chooseFile, downloaded, fileRows, openFiles, preview, store, workspaceChoice } from './files-page.ts';
+import {
+  actOn,
+  chooseFile,
+  downloaded,
+  fileRows,
+  openFiles,
+  preview,
+  store,
+  workspaceChoice,
+} from './files-page.ts';
 
 async function close(page: Page) {
   await button(page, 'Close').click();
   await expect(page.getByRole('dialog')).toBeHidden();
 }
 
-test('a file dragged into a workspace that no agent has keeps its name and versions until deleted', async ({ page, host }) => {
+test('a file dragged into a workspace that no agent has keeps its name and versions until deleted', async ({
+  page,
+  host,
+}) => {
   const name = '报告 #1 50% 한글 🎉.txt';
   await openFiles(page);
   await expect(details(page)).toContainText('No files yet');
@@ -33,10 +45,14 @@ test('a file dragged into a workspace that no agent has keeps its name and versi
   expect(await downloaded(details(page), name)).toEqual({ name, bytes: Buffer.from('second') });
 
   await actOn(page, name, 'Versions…');
-  expect(await downloaded(page.getByRole('dialog'), 'Version 1')).toEqual({ name, bytes: Buffer.from('first') });
+  expect(await downloaded(page.getByRole('dialog'), 'Version 1')).toEqual({
+    name,
+    bytes: Buffer.from('first'),
+  });
   await close(page);
 
-  const stored = async () => (await host.call('GET /api/workspaces/:workspace/files', { workspace: 99 })).files;
+  const stored = async () =>
+    (await host.call('GET /api/workspaces/:workspace/files', { workspace: 99 })).files;
   await actOn(page, name, 'Delete…');
   expect(await stored()).toHaveLength(1);
   await button(page, 'Delete').click();
@@ -98,7 +114,12 @@ test('text, Markdown, JSON, tables and images are previewed, within bounds', asy
   for (const [name, content] of Object.entries(files)) await store(host, 1, name, content);
   await openFiles(page);
   for (const name of Object.keys(tables)) {
-    await expect((await preview(page, name)).locator('th, td')).toHaveText(['city', 'note', 'Zürich', 'a, b']);
+    await expect((await preview(page, name)).locator('th, td')).toHaveText([
+      'city',
+      'note',
+      'Zürich',
+      'a, b',
+    ]);
     await close(page);
   }
   await expect((await preview(page, 'notes.md')).getByRole('heading', { name: 'Findings' })).toBeVisible();
@@ -112,13 +133,26 @@ test('text, Markdown, JSON, tables and images are previewed, within bounds', asy
   await expect((await preview(page, 'shot.dat')).locator('img')).toHaveJSProperty('naturalWidth', 40);
   await close(page);
   await expect(await preview(page, 'program.bin')).toContainText('No preview');
+  await close(page);
+
+  await store(host, 1, 'gbk.csv', Buffer.from('b1b1bea92cc9cfbaa3', 'hex'));
+  await host.call('PUT /api/settings/:key', { key: 'language', value: 'zh-CN' });
+  await page.getByRole('tab', { name: '📁 文件', exact: true }).click();
+  await button(page, '预览 gbk.csv').click();
+  await expect(page.getByRole('dialog').locator('th')).toHaveText(['北京', '上海']);
 });
 
 test('an uploaded HTML or SVG file cannot run script in the console', async ({ page, host }) => {
   const script = '<script>localStorage.ran = 1</script>';
   const html = `<p>${script}<img src=x onerror="localStorage.ran = 1"></p>`;
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" onload="localStorage.ran = 1">${script}</svg>`;
-  const files = { 'page.html': html, 'page.md': html, 'page.csv': html, 'drawing.svg': svg, 'drawing.png': svg };
+  const files = {
+    'page.html': html,
+    'page.md': html,
+    'page.csv': html,
+    'drawing.svg': svg,
+    'drawing.png': svg,
+  };
   await openFiles(page);
   for (const [name, content] of Object.entries(files)) {
     await store(host, 1, name, content);
@@ -148,11 +182,17 @@ test('a file attached in the composer shows in the thread', async ({ page, host 
   await button(page, 'Send').click();
   await threads(page).click();
   expect((await ann('GET /api/inbox', {})).messages).toMatchObject([{ attachments: [{ name: '数据.txt' }] }]);
-  expect(await downloaded(details(page), '数据.txt')).toEqual({ name: '数据.txt', bytes: Buffer.from('attached') });
+  expect(await downloaded(details(page), '数据.txt')).toEqual({
+    name: '数据.txt',
+    bytes: Buffer.from('attached'),
+  });
   await expect(await preview(page, '数据.txt')).toContainText('attached');
 });
 
-test('another owner’s attachment can be read before a verdict, and a file shared with the team', async ({ page, host }) => {
+test('another owner’s attachment can be read before a verdict, and a file shared with the team', async ({
+  page,
+  host,
+}) => {
   const bob = await serveHost({ owner: 'bob' });
   try {
     await host.call('POST /api/agents', { name: 'ann' });

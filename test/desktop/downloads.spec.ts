@@ -10,7 +10,9 @@ test('the app saves a file from the panel, and one that the page made', async ({
   // No test can answer the system's dialog, so this takes the name that the app proposed to it.
   await app.evaluate(({ app: running, session }, folder) => {
     running.setPath('downloads', folder);
-    session.defaultSession.on('will-download', (_event, item) => item.setSavePath(item.getSaveDialogOptions().defaultPath!));
+    session.defaultSession.on('will-download', (_event, item) =>
+      item.setSavePath(item.getSaveDialogOptions().defaultPath!),
+    );
   }, host.scratch);
   const holds = (name: string, bytes: Buffer) => {
     const file = join(host.scratch, name);

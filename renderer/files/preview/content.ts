@@ -1,4 +1,6 @@
+import i18next from 'i18next';
 import { readStart, type StoredFile } from '../stored-file.ts';
+import { decodeStart } from './decode.ts';
 
 /** Bytes. More text than this takes the window a noticeable time to lay out. */
 const mostTextBytes = 256 * 2 ** 10;
@@ -32,7 +34,7 @@ export async function loadContent(file: StoredFile, signal: AbortSignal): Promis
     const bytes = cut ? await readStart(file, mostImageBytes, signal) : start;
     return { kind: 'image', url: await dataUrlOf(new Blob([bytes], { type })) };
   }
-  const text = decode(start, cut);
+  const text = decodeStart(start, cut, i18next.language);
   return text.includes('\0') ? { kind: 'noPreview' } : { kind: 'text', text, cut };
 }
 
@@ -44,18 +46,4 @@ function dataUrlOf(blob: Blob): Promise<string> {
     reader.addEventListener('error', () => reject(reader.error));
     reader.readAsDataURL(blob);
   });
-}
-
-function decode(bytes: Uint8Array, cut: boolean): string {
-  const [first, second] = bytes;
-  // As a stream, a character that the cut went through is left out and is no error.
-  const read = (encoding: string, fatal = false): string =>
-    new TextDecoder(encoding, { fatal }).decode(bytes, { stream: cut });
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return read('utf-16le');
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return read('utf-16be');
-  try {
-    return read('utf-8', true);
-  } catch {
-    return read('windows-1252');
-  }
 }

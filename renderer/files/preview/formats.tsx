@@ -1,12 +1,15 @@
-import Papa from 'papaparse';
 import type { ReactNode } from 'react';
 import { MessageBody } from '../../mail/message-body.tsx';
+import { parseCsv } from './csv.ts';
 
 /** A table of more cells than these make takes the window a noticeable time to lay out. */
 const mostRows = 500;
 const mostColumns = 50;
 
-export interface Shown {
+/** Characters. Indenting can multiply deeply nested JSON past what the window can lay out. */
+const longestIndented = 1_000_000;
+
+interface Shown {
   view: ReactNode;
   /** Whether it leaves out some of the text. */
   cut?: boolean;
@@ -29,19 +32,15 @@ function indented(text: string): Shown | undefined {
         ? (exactJson.rawJSON?.(context.source) ?? parsed)
         : parsed,
     );
-    return { view: <pre>{JSON.stringify(value, null, 2)}</pre> };
+    const lines = JSON.stringify(value, null, 2);
+    return lines.length > longestIndented ? undefined : { view: <pre>{lines}</pre> };
   } catch {
     return undefined;
   }
 }
 
 function table(text: string): Shown {
-  // Excel may name the delimiter in a line of its own.
-  const [hint = '', delimiter] = /^sep=(.)\r?\n/.exec(text) ?? [];
-  const { data } = Papa.parse<string[]>(text.slice(hint.length).replaceAll(/\r\n?/g, '\n'), {
-    delimiter,
-    skipEmptyLines: true,
-  });
+  const data = parseCsv(text);
   const [header = [], ...rows] = data.slice(0, mostRows + 1);
   const width = Math.max(header.length, ...rows.map((row) => row.length));
   const columns = [...Array(Math.min(width, mostColumns)).keys()];
