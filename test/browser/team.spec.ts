@@ -199,9 +199,9 @@ test('one owner’s machines need no approval, and a headless one’s request is
 
 test('a revoked machine is told why, and leaves with its agents intact', async () => {
   const { id } = (await teamOf(bobHost)).machines.find((machine) => machine.this_machine)!;
-  const place = (await teamOf(adaHost)).machines.findIndex((machine) => machine.id === id);
   await openSettings(ada, 'Team');
-  await confirm(ada.getByRole('region', { name: 'Machines' }).getByRole('listitem').nth(place), 'Revoke');
+  // Both of Bob's machines have this computer's name.
+  await confirm(ada.getByRole('listitem', { name: `#${id.slice(-6)}` }), 'Revoke');
   await openSettings(bob, 'Team');
   await expect(bob.getByRole('region', { name: 'Your team' })).toContainText(/Refused.*revoked/);
   await confirm(bob.getByRole('main'), 'Leave');
