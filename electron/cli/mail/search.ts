@@ -1,3 +1,5 @@
+import type { Message } from '#shared/contracts/mail.ts';
+import type { Post } from '#shared/contracts/projects.ts';
 import type { Findings } from '#shared/contracts/search.ts';
 import { defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
@@ -9,8 +11,13 @@ import { messageText } from './message-text.ts';
 /** In hits: each is shown in full, and costs its reader context. */
 const defaultLimit = 20;
 
+interface Shown {
+  tasks: Findings['tasks'];
+  written: (Message | Post)[];
+}
+
 /** Tasks come first, but leave half of the room to mail and posts, which share it newest first. */
-function choose({ tasks, messages, posts }: Findings, limit: number) {
+function choose({ tasks, messages, posts }: Findings, limit: number): Shown {
   const shownTasks = tasks.slice(0, Math.max(Math.ceil(limit / 2), limit - messages.length - posts.length));
   const written = [...messages, ...posts].sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp));
   return { tasks: shownTasks, written: written.slice(0, limit - shownTasks.length) };

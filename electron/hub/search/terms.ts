@@ -2,8 +2,9 @@
 
 /** Scripts that put no space around a word or before a particle. Each of their characters is a term. */
 const unspaced = String.raw`[[\p{scx=Han}\p{scx=Hangul}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]&&[\p{L}\p{N}\p{M}]]`;
+/** A longer run of letters, such as base64, becomes several terms: an unbounded one could overflow the stack. */
 const term = new RegExp(
-  String.raw`[[\p{L}\p{N}\p{M}]--${unspaced}]+|(?<=${unspaced})\s+(?=${unspaced})|[^\s\p{C}]`,
+  String.raw`[[\p{L}\p{N}\p{M}]--${unspaced}]{1,64}|(?<=${unspaced})\s{1,64}(?=${unspaced})|[^\s\p{C}]`,
   'gv',
 );
 /** Stands for a space between two such characters, so that 사회 의견 does not hold 회의. */
@@ -12,15 +13,15 @@ const gap = '\u3000';
 /** Invisible characters, and the accents of Latin, Greek and Cyrillic letters. */
 const ignored = /\p{Default_Ignorable_Code_Point}|[\u0300-\u036f]/gu;
 
-/** In UTF-16 units. Beyond it a word is a checksum or base64, and its start identifies it. */
-const longestTerm = 64;
+/** Normalising a run of combining marks takes quadratic time, so one longer than any language has is broken up. */
+const pileOfMarks = /[\p{M}\p{Default_Ignorable_Code_Point}\uff9e\uff9f]{32}/gu;
 
 /** What people put around a word that they look for, and do not mean as part of it. */
 const wrapping = /^[\p{Ps}\p{Pi}"'`*]+|[\p{Pe}\p{Pf}"'`*.,:;!?。、]+$/gu;
 
 function fold(text: string): string {
   if (!/[^\0-\x7f]/.test(text)) return text.toLowerCase();
-  const bare = text.normalize('NFKD').replace(ignored, '').normalize('NFC');
+  const bare = text.replace(pileOfMarks, '$& ').normalize('NFKD').replace(ignored, '').normalize('NFC');
   // By way of capitals, so that ß is ss.
   return bare.toUpperCase().toLowerCase().replaceAll('ς', 'σ').replace(/[‘’]/g, "'");
 }
@@ -30,7 +31,7 @@ function termsOf(text: string): string[] {
   return (fold(text).match(term) ?? []).map((found) => {
     if (found.trim() === '') return gap;
     if (/^[!-/:-@[-`{-~]$/.test(found)) return String.fromCharCode(found.charCodeAt(0) + 0xfee0);
-    return found.slice(0, longestTerm).replace(/\p{Surrogate}$/u, '');
+    return found;
   });
 }
 

@@ -146,6 +146,12 @@ describe('the index', () => {
   const flood = (count: number) =>
     Promise.all(Array.from({ length: count }, (_, index) => ada.send('api', 'web', `walrus ${index}`)));
 
+  it('gets past the longest word that mail can hold, and a pile of combining marks', async () => {
+    ada.settings['limits.messageBytes'] = 16 * 2 ** 20;
+    await ada.send('api', 'web', `${'é'.repeat(8_000_000)} a${'\u0316\u0301'.repeat(150_000)} walrus`);
+    expect(await counts(web, 'walrus')).toEqual([1, 0, 0]);
+  });
+
   it('follows a task as it changes', async () => {
     await createTask(api, 'walrus');
     expect((await find(web, 'walrus')).tasks).toHaveLength(1);
