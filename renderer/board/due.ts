@@ -1,0 +1,15 @@
+import i18next from 'i18next';
+import type { Task } from '#shared/contracts/board.ts';
+
+/** A task is due until its day ends, by the user's clock. */
+export function isOverdue({ due, status }: Task): boolean {
+  return due !== null && status !== 'done' && new Date(`${due}T23:59:59.999`) < new Date();
+}
+
+/** A `YYYY-MM-DD` date, with its year unless that is this one. */
+export function formatDay(day: string): string {
+  const date = new Date(`${day}T00:00`);
+  if (Number.isNaN(date.getTime())) return day;
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  return date.toLocaleDateString(i18next.language, { year, month: 'short', day: 'numeric' });
+}

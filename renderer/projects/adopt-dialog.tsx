@@ -1,0 +1,102 @@
+import './projects.css';
+import { useState, type ReactNode } from 'react';
+import type { Output } from '#shared/contracts/api.ts';
+import { call } from '../connection/call.ts';
+import { native } from '../connection/native.ts';
+import { attempt } from '../controls/failures.tsx';
+import { TextField } from '../controls/fields.tsx';
+import { FormDialog } from '../controls/form-dialog.tsx';
+import { showRoom } from './place.ts';
+import { t } from './text.ts';
+
+const route = 'POST /api/bridges/chatrooms';
+type Report = Output<typeof route>;
+
+/** Bridges a chatrooms folder, once the user has seen what a dry run found there. */
+export function AdoptDialog(props: { project: string; onClose: () => void }): ReactNode {
+  const [wanted, setWanted] = useState({ folder: '', project: props.project });
+  const [checked, setChecked] = useState<{ wanted: typeof wanted; report: Report } | null>(null);
+  const report = checked?.wanted === wanted ? checked.report : null;
+  const input = { folder: wanted.folder.trim(), project: wanted.project.trim() || undefined };
+
+  async function submit(): Promise<void> {
+    if (!report) return setChecked({ wanted, report: await call(route, { ...input, dry_run: true }) });
+    showRoom((await call(route, input)).project, 'general');
+    props.onClose();
+  }
+  async function browse(): Promise<void> {
+    setWanted({ ...wanted, folder: (await native?.chooseFolder()) ?? wanted.folder });
+  }
+  return (
+    <FormDialog
+      title={t('adoptTitle')}
+      description={t('adoptHint')}
+      action={t(report ? 'adopt' : 'check')}
+      staysOpen
+      onSubmit={submit}
+      onClose={props.onClose}
+    >
+      <TextField
+        label={t('folder')}
+        hint={t('folderHint')}
+        className="mono"
+        required
+        value={wanted.folder}
+        onChange={(folder) => setWanted({ ...wanted, folder })}
+      >
+        {native && (
+          <button type="button" className="button" onClick={() => attempt(browse())}>
+            {t('browse')}
+          </button>
+        )}
+      </TextField>
+      <TextField
+        label={t('project')}
+        value={wanted.project}
+        onChange={(project) => setWanted({ ...wanted, project })}
+      />
+      <div aria-live="polite">{report && <Findings report={report} />}</div>
+    </FormDialog>
+  );
+}
+
+function Findings({ report }: { report: Report }): ReactNode {
+  const facts = [
+    ['newAgents', report.agents.join(', ') || '0'],
+    ['rooms', report.rooms.map(({ name, posts }) => `${name} (${posts})`).join(', ') || '0'],
+    ['posts', report.posts],
+    ['tasks', report.tasks],
+    ['toApply', report.to_apply.length],
+    ['backup', report.backup],
+  ] as const;
+  return (
+    <section className="findings" aria-label={t('found')}>
+      <h3>{t('found')}</h3>
+      <dl className="facts">
+        {facts
+          .filter(([, value]) => value !== null)
+          .map(([name, value]) => (
+            <div key={name}>
+              <dt>{t(name)}</dt>
+              <dd>{value}</dd>
+            </div>
+          ))}
+      </dl>
+      {report.name_clashes.length > 0 && (
+        <p className="caution">{t('clashes', { names: report.name_clashes.join(', ') })}</p>
+      )}
+      {report.bad_files.length > 0 && (
+        <div className="caution">
+          <h4>{t('badFiles')}</h4>
+          <ul>
+            {report.bad_files.map(({ path, cause }) => (
+              <li key={path}>
+                <code>{path}</code> {cause}
+              </li>
+            ))}
+          </ul>
+        </div>
+      )}
+    </section>
+  );
+}

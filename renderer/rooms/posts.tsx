@@ -1,0 +1,102 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { ArrowDown, MessagesSquare } from 'lucide-react';
+import { useEffect, useLayoutEffect, useMemo, useRef, type ReactNode } from 'react';
+import type { Post } from '#shared/contracts/projects.ts';
+import { useHostPages } from '../connection/queries.ts';
+import { Empty, Loaded, Loading } from '../controls/states.tsx';
+import { PostCard } from './post-card.tsx';
+import { t } from './text.ts';
+
+/** Pixels. A reader this near the end is carried along by new posts; one further up is left in peace. */
+const followingDistance = 80;
+
+const postsOf = (page: { posts: Post[] }): Post[] => page.posts;
+
+/** A room's posts, opened at `target` or else at the latest. */
+export function Posts(props: { project: string; room: string; target: string | null }): ReactNode {
+  const { project, room, target } = props;
+  const query = useHostPages('GET /api/rooms/:room/posts', { project, room }, postsOf);
+  const { data, hasNextPage, isError } = query;
+  const posts = useMemo(() => data?.toReversed() ?? [], [data]);
+  const fetchEarlier = hasNextPage && !query.isFetching && !isError ? query.fetchNextPage : undefined;
+  const seeking = target !== null && hasNextPage && !isError && !posts.some(({ id }) => id === target);
+  useEffect(() => {
+    if (seeking) void fetchEarlier?.();
+  }, [seeking, fetchEarlier, posts]);
+  if (seeking) return <Loading />;
+  return (
+    <Loaded query={query}>
+      {() =>
+        posts.length > 0 ? (
+          <PostList posts={posts} target={target} onTop={fetchEarlier} />
+        ) : (
+          <Empty icon={MessagesSquare} title={t('empty')} hint={t('emptyHint')} />
+        )
+      }
+    </Loaded>
+  );
+}
+
+interface PostListProps {
+  /** Oldest first. */
+  posts: Post[];
+  target: string | null;
+  onTop?: () => unknown;
+}
+
+function PostList({ posts, target, onTop }: PostListProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const opening = useRef(posts.findIndex(({ id }) => id === target));
+  // oxlint-disable-next-line react/incompatible-library -- the build does not use React Compiler
+  const list = useVirtualizer({
+    count: posts.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => 56,
+    getItemKey: (index) => posts[index]?.id ?? index,
+    overscan: 10,
+    paddingStart: 6,
+    paddingEnd: 8,
+    anchorTo: 'end',
+    followOnAppend: true,
+    scrollEndThreshold: followingDistance,
+  });
+  useLayoutEffect(() => {
+    if (opening.current < 0) list.scrollToEnd();
+    else list.scrollToIndex(opening.current, { align: 'center' });
+  }, [list]);
+
+  const rows = list.getVirtualItems();
+  const atTop = rows[0]?.index === 0 && list.scrollDirection === 'backward';
+  useEffect(() => {
+    if (atTop) onTop?.();
+  }, [atTop, onTop]);
+
+  return (
+    <div className="fill posts">
+      <div className="scroll" ref={scroller}>
+        <ul className="paged-list" aria-label={t('posts')} style={{ height: list.getTotalSize() }}>
+          {rows.map(({ key, index, start }) => {
+            const post = posts[index];
+            return (
+              <li
+                key={key}
+                data-index={index}
+                aria-current={key === target}
+                ref={list.measureElement}
+                style={{ top: start }}
+              >
+                {post && <PostCard post={post} />}
+              </li>
+            );
+          })}
+        </ul>
+      </div>
+      {list.range && list.range.endIndex < posts.length - 2 && (
+        <button className="button small to-latest" onClick={() => list.scrollToEnd()}>
+          <ArrowDown />
+          {t('toLatest')}
+        </button>
+      )}
+    </div>
+  );
+}
