@@ -43,7 +43,8 @@ export function Columns(props: { tasks: Task[]; filtered: boolean; moves: Moves 
       setCarried(task);
       return moves.move(task, statuses[column + across] ?? task.status);
     }
-    const beside = [1, 2].map((steps) => columns[column + across * steps]).find((cards) => cards?.length) ?? [];
+    const beside =
+      [1, 2].map((steps) => columns[column + across * steps]).find((cards) => cards?.length) ?? [];
     focusCard(board.current, beside[Math.min(row + down, beside.length - 1)]);
   }
 
@@ -97,7 +98,9 @@ export function Columns(props: { tasks: Task[]; filtered: boolean; moves: Moves 
                     />
                   ),
               )}
-              {cards.length === 0 && <li className="no-cards">{t(props.filtered ? 'noMatches' : 'noCards')}</li>}
+              {cards.length === 0 && (
+                <li className="no-cards">{t(props.filtered ? 'noMatches' : 'noCards')}</li>
+              )}
               {cards.length > limit && (
                 <li>
                   <button className="button" onClick={() => setLimit(limit + cardsAtOnce)}>

@@ -57,11 +57,18 @@ export function Filters({ tasks, filter, onChange, children }: FiltersProps): Re
             key={facet}
             label={t(`by.${facet}`)}
             value={filter[facet]}
-            options={[['', words(facet)], ...valuesOf(facet).map((value) => [value, fieldValue(facet, value)] as const)]}
+            options={[
+              ['', words(facet)],
+              ...valuesOf(facet).map((value) => [value, fieldValue(facet, value)] as const),
+            ]}
             onChange={(value) => onChange({ ...filter, [facet]: value })}
           />
         ))}
-        <Checkbox label={t('overdue')} checked={filter.overdue} onChange={(overdue) => onChange({ ...filter, overdue })} />
+        <Checkbox
+          label={t('overdue')}
+          checked={filter.overdue}
+          onChange={(overdue) => onChange({ ...filter, overdue })}
+        />
         {Object.values(filter).some(Boolean) && (
           <IconButton icon={FilterX} label={t('clearFilters')} onClick={() => onChange(noFilter)} />
         )}

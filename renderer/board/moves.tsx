@@ -42,7 +42,12 @@ export function useMoves(project: string): Moves {
 
   async function post(message: TaskMessage, success?: string): Promise<PostReceipt> {
     const subject = message.subject ?? subjectFrom({ type: message.type, content: '', fields: message });
-    const receipt = await call('POST /api/rooms/:room/posts', { ...message, subject, project, room: 'general' });
+    const receipt = await call('POST /api/rooms/:room/posts', {
+      ...message,
+      subject,
+      project,
+      room: 'general',
+    });
     const { outcome: kind, answer } = receipt;
     const ruled = kind === 'refused' || kind === 'deferred';
     setOutcome({ kind, words: ruled ? t(kind, { answer: answer ?? '' }) : (success ?? answer ?? '') });
@@ -60,7 +65,10 @@ export function useMoves(project: string): Moves {
       moving.mutate([messageFor(task, to), t('moved', { id: task.id, column: fieldValue('status', to) })]);
     },
     release: ({ id }) =>
-      moving.mutate([{ type: 'task-update', ref: id, status: 'waiting', assignee: 'none' }, t('released', { id })]),
+      moving.mutate([
+        { type: 'task-update', ref: id, status: 'waiting', assignee: 'none' },
+        t('released', { id }),
+      ]),
     outcome,
     dismiss: () => setOutcome(null),
   };

@@ -1,4 +1,4 @@
-import { CalendarClock, ChevronDown, ChevronsUp, Equal, ShieldAlert, UserRoundX } from 'lucide-react';
+import { CalendarClock, ChevronDown, ChevronsUp, Equal, UserRoundX } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import type { Task } from '#shared/contracts/board.ts';
 import { usePlace } from '../projects/place.ts';
@@ -57,7 +57,6 @@ export function TaskCard({ task, ...props }: TaskCardProps): ReactNode {
           </span>
           {day && (isOverdue(task) ? <Overdue day={day} /> : <time dateTime={day}>{formatDay(day)}</time>)}
         </span>
-        <ForeignMark task={task} />
       </button>
       {task.holder_gone && <HolderGone task={task} onRelease={props.onRelease} />}
     </li>
@@ -70,17 +69,6 @@ export function Overdue({ day }: { day: string }): ReactNode {
       <CalendarClock />
       {t('overdueSince', { day: formatDay(day) })}
     </span>
-  );
-}
-
-export function ForeignMark({ task: { foreign } }: { task: Task }): ReactNode {
-  return (
-    foreign !== 'none' && (
-      <span className="tag warn" title={t('foreign.hint')}>
-        <ShieldAlert />
-        {t('foreign')}
-      </span>
-    )
   );
 }
 

@@ -6,7 +6,6 @@ import type { Project } from '#shared/contracts/projects.ts';
 import { useHost } from '../connection/queries.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Loaded } from '../controls/states.tsx';
-import { ExactText } from '../mail/exact-text.tsx';
 import { MessageBody } from '../mail/message-body.tsx';
 import { usePlace } from '../projects/place.ts';
 import { PostCard } from '../rooms/post-card.tsx';
@@ -14,14 +13,21 @@ import { fieldValue } from '../rooms/post-types.ts';
 import { t as words } from '../rooms/text.ts';
 import { formatDay, isOverdue } from './due.ts';
 import { MoveOutcome, type Moves } from './moves.tsx';
-import { ForeignMark, HolderGone, Overdue } from './task-card.tsx';
+import { HolderGone, Overdue } from './task-card.tsx';
 import { TaskForm } from './task-form.tsx';
 import { t } from './text.ts';
 
-export function TaskDetails({ project, task, moves }: { project: Project; task: Task; moves: Moves }): ReactNode {
+export function TaskDetails({
+  project,
+  task,
+  moves,
+}: {
+  project: Project;
+  task: Task;
+  moves: Moves;
+}): ReactNode {
   const [editing, setEditing] = useState(false);
   const history = useHost('GET /api/board/:task/history', { project: project.name, task: task.id });
-  const approved = task.foreign === 'none';
   return (
     <Dialog.Root open onOpenChange={() => usePlace.setState({ task: null })}>
       <Dialog.Portal>
@@ -29,11 +35,13 @@ export function TaskDetails({ project, task, moves }: { project: Project; task: 
         <Dialog.Content
           className="dialog task-details"
           aria-describedby={undefined}
-          onCloseAutoFocus={() => document.querySelector<HTMLElement>(`[data-task="${CSS.escape(task.id)}"]`)?.focus()}
+          onCloseAutoFocus={() =>
+            document.querySelector<HTMLElement>(`[data-task="${CSS.escape(task.id)}"]`)?.focus()
+          }
         >
           <header className="row">
             <Dialog.Title className="grow">
-              <code>{task.id}</code> {approved ? task.title : <ExactText text={task.title} />}
+              <code>{task.id}</code> {task.title}
             </Dialog.Title>
             <IconButton icon={Pencil} label={t('edit')} onClick={() => setEditing(true)} />
             <Dialog.Close asChild>
@@ -42,19 +50,22 @@ export function TaskDetails({ project, task, moves }: { project: Project; task: 
           </header>
           <fieldset className="task-status" aria-label={words('status')}>
             {taskStatus.options.map((status) => (
-              <button key={status} aria-pressed={status === task.status} onClick={() => moves.move(task, status)}>
+              <button
+                key={status}
+                aria-pressed={status === task.status}
+                onClick={() => moves.move(task, status)}
+              >
                 {words(status)}
               </button>
             ))}
           </fieldset>
           <MoveOutcome moves={moves} />
-          <ForeignMark task={task} />
           {task.holder_gone && <HolderGone task={task} onRelease={() => moves.release(task)} />}
           <Facts task={task} />
           {task.notes && (
             <section>
               <h3 className="caption">{words('notes')}</h3>
-              {approved ? <MessageBody content={task.notes} /> : <ExactText text={task.notes} />}
+              <MessageBody content={task.notes} />
             </section>
           )}
           <section className="task-history" aria-label={t('history')}>
@@ -69,7 +80,9 @@ export function TaskDetails({ project, task, moves }: { project: Project; task: 
               }
             </Loaded>
           </section>
-          {editing && <TaskForm project={project} task={task} moves={moves} onClose={() => setEditing(false)} />}
+          {editing && (
+            <TaskForm project={project} task={task} moves={moves} onClose={() => setEditing(false)} />
+          )}
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>

@@ -13,7 +13,16 @@ import { t } from './text.ts';
 const names: FieldName[] = ['title', ...fieldsOf['task-create']];
 
 function fieldsOfTask({ title, goal, phase, assignee, priority, due, type, notes }: Task): PostFields {
-  return { title, goal, phase, assignee: assignee ?? 'none', priority, due: due ?? '', task_type: type, notes: notes ?? '' };
+  return {
+    title,
+    goal,
+    phase,
+    assignee: assignee ?? 'none',
+    priority,
+    due: due ?? '',
+    task_type: type,
+    notes: notes ?? '',
+  };
 }
 
 interface TaskFormProps {
@@ -34,7 +43,8 @@ export function TaskForm({ project, task, moves, onClose }: TaskFormProps): Reac
     mutationFn() {
       const { title = '', notes, ...rest } = values;
       const due = values.due || 'none';
-      if (!task) return moves.post({ ...rest, due, type: 'task-create', subject: title, content: notes, key });
+      if (!task)
+        return moves.post({ ...rest, due, type: 'task-create', subject: title, content: notes, key });
       // Only what was changed here is sent, so that an agent's change to another field stands.
       const spelt = { ...values, due, notes: notes?.trim() || 'null' };
       const changes = Object.fromEntries(changed.map((name) => [name, spelt[name]]));

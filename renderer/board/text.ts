@@ -32,8 +32,6 @@ export const t = defineText('board', {
   gone: ['{{name}} has gone', '{{name}} 已离开', '{{name}} 已離開', '{{name}} 부재'],
   noHolder: ['Nobody holds it', '无人负责', '無人負責', '담당자 없음'],
   release: ['Release', '释放', '釋出', '해제'],
-  foreign: ['Not approved', '未批准', '未核准', '승인 안 됨'],
-  'foreign.hint': ['It holds text from another owner that you have not approved.', '其中含有来自其他所有者、你尚未批准的文字。', '其中含有來自其他擁有者、你尚未核准的文字。', '아직 승인하지 않은 다른 소유자의 글이 들어 있습니다.'],
   createdBy: ['Created by', '创建者', '建立者', '만든 이'],
   started: ['Started', '开始于', '開始於', '시작일'],
   finished: ['Finished', '完成于', '完成於', '완료일'],

@@ -20,7 +20,7 @@ const staleOn = {
   'GET /api/profiles': [],
   'GET /api/agents/:agent/threads': ['mail'],
   'GET /api/threads/:id': ['mail'],
-  'GET /api/search': ['mail'],
+  'GET /api/search': ['mail', 'projects'],
   'GET /api/doorbell': ['doorbell', 'settings', 'terminals', 'agents'],
   'GET /api/doorbell/log': ['doorbell'],
   'GET /api/doorbell/log/:id': ['doorbell'],
@@ -37,6 +37,12 @@ const staleOn = {
   'GET /api/team/files': ['files', 'team'],
   'GET /api/containers': ['containers', 'bridges'],
   'GET /api/bridges': ['bridges', 'agents'],
+  'GET /api/projects': ['projects', 'agents', 'team'],
+  'GET /api/rooms': ['projects'],
+  'GET /api/rooms/:room/posts': ['projects'],
+  'GET /api/board': ['projects', 'agents', 'terminals'],
+  'GET /api/board/:task/history': ['projects'],
+  'GET /api/locks': ['projects'],
 } satisfies Partial<Record<CallKey, Topic[]>>;
 
 type WatchedKey = keyof typeof staleOn;

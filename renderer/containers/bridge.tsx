@@ -7,20 +7,30 @@ import { attempt } from '../controls/failures.tsx';
 import { Choice } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
 import { Time } from '../language/time.tsx';
+import { AdoptDialog } from '../projects/adopt-dialog.tsx';
 import { Entry } from '../settings/section.tsx';
 import { t } from './text.ts';
 
 export function Bridge({ bridge }: { bridge: BridgeStatus }): ReactNode {
-  const { id, folder, paused, agents, bad_files } = bridge;
+  const { id, folder, project, paused, agents, bad_files } = bridge;
+  const [resuming, setResuming] = useState(false);
   return (
     <ul className="bridge" aria-label={folder}>
-      <Entry title={folder}>
+      <Entry title={folder} hint={project ? t('inProject', { project }) : undefined}>
         <span className={paused ? 'tag warn' : 'tag good'}>{t(paused ? 'paused' : 'active')}</span>
+        {paused && project && (
+          <button className="button small" onClick={() => setResuming(true)}>
+            {t('resume')}
+          </button>
+        )}
+        {resuming && project && (
+          <AdoptDialog folder={folder} project={project} onClose={() => setResuming(false)} />
+        )}
         <LinkAgent bridge={bridge} />
         <ConfirmButton
           action={t('stop')}
           title={t('stopTitle', { folder })}
-          description={t('stopHint')}
+          description={t(project ? 'stopRoomsHint' : 'stopHint')}
           onConfirm={() => call('DELETE /api/bridges/:id', { id })}
         />
         {paused && (
@@ -29,7 +39,7 @@ export function Bridge({ bridge }: { bridge: BridgeStatus }): ReactNode {
           </p>
         )}
       </Entry>
-      {agents.length === 0 && <li className="setting muted">{t('noAgents')}</li>}
+      {agents.length === 0 && <li className="setting muted">{t(project ? 'noPosters' : 'noAgents')}</li>}
       {agents.map(({ instance_id: agent, name, known_as, stale, linked }) => (
         <Entry key={agent} title={name} hint={t('knownAs', { name: known_as })}>
           {stale && (

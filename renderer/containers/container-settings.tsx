@@ -6,6 +6,7 @@ import { useHost } from '../connection/queries.ts';
 import { attempt } from '../controls/failures.tsx';
 import { TextField } from '../controls/fields.tsx';
 import { Loaded } from '../controls/states.tsx';
+import { ChatroomsSettings } from '../projects/chatrooms-settings.tsx';
 import { InlineForm } from '../settings/inline-form.tsx';
 import { Section } from '../settings/section.tsx';
 import { Bridge } from './bridge.tsx';
@@ -29,6 +30,7 @@ export function ContainerSettings(): ReactNode {
               ))}
             <NewBridge onBridged={() => setJustBridged(true)} />
           </Section>
+          <ChatroomsSettings bridges={bridges} />
           <Loaded query={statusQuery}>
             {(status) => (
               <>

@@ -12,12 +12,17 @@ interface FormDialogProps {
   disabled?: boolean;
   /** The dialog closes when this resolves. If it rejects, the error shows and what was typed stays. */
   onSubmit: () => Promise<unknown>;
+  /** Leaves closing to `onSubmit`, which may have a further step to show. */
+  staysOpen?: boolean;
   onClose: () => void;
   children?: ReactNode;
 }
 
 export function FormDialog(props: FormDialogProps): ReactNode {
-  const submission = useMutation({ mutationFn: props.onSubmit, onSuccess: props.onClose });
+  const submission = useMutation({
+    mutationFn: props.onSubmit,
+    onSuccess: props.staysOpen ? undefined : props.onClose,
+  });
   return (
     <Dialog.Root open onOpenChange={props.onClose}>
       <Dialog.Portal>

@@ -1,5 +1,6 @@
 import { LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
+import { codeOf } from '#shared/errors.ts';
 import { t } from './text.ts';
 
 interface EmptyProps {
@@ -47,7 +48,7 @@ export function Failure({ error, retry }: { error: Error; retry: () => void }): 
 export function Problem({ error }: { error: Error | null }): ReactNode {
   return (
     error && (
-      <p role="alert" className="problem">
+      <p role="alert" className={codeOf(error) === 'team_hub_away' ? 'problem passing' : 'problem'}>
         {error.message}
       </p>
     )

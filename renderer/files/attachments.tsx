@@ -8,7 +8,12 @@ import { PreviewDialog } from './preview/preview-dialog.tsx';
 import { storedAt, type StoredFile } from './stored-file.ts';
 import { t } from './text.ts';
 
-export function Attachments({ message: { id, attachments } }: { message: Message }): ReactNode {
+interface AttachmentsProps {
+  of: Pick<Message, 'id' | 'attachments'>;
+  route: `GET /api/${'messages' | 'posts'}/:id/attachments/:name`;
+}
+
+export function Attachments({ of: { id, attachments }, route }: AttachmentsProps): ReactNode {
   const [previewed, setPreviewed] = useState<StoredFile | null>(null);
   if (attachments.length === 0) return null;
   return (
@@ -16,10 +21,7 @@ export function Attachments({ message: { id, attachments } }: { message: Message
       <ul className="attachments" aria-label={t('attachments')}>
         {attachments.map((file) => (
           <li key={file.name}>
-            <FileRow
-              file={storedAt('GET /api/messages/:id/attachments/:name', { id, name: file.name }, file)}
-              onPreview={setPreviewed}
-            />
+            <FileRow file={storedAt(route, { id, name: file.name }, file)} onPreview={setPreviewed} />
           </li>
         ))}
       </ul>

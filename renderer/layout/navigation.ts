@@ -15,6 +15,8 @@ interface Navigation {
   sideBySide: boolean;
   detailsTab: string;
   detailsOpen: boolean;
+  /** The thread that is open in an inbox. */
+  thread: { mailbox: number; id: string } | null;
   column: Column;
   addingAgent: boolean;
   /** The agent whose terminal the user has asked to type in. Nothing else moves the keyboard. */
@@ -31,13 +33,20 @@ export const useNavigation = create<Navigation>()(
       sideBySide: false,
       detailsTab: 'inbox',
       detailsOpen: true,
+      thread: null,
       column: 'view',
       addingAgent: false,
       keyboardFor: null,
     }),
     {
       name: 'sconsole.navigation',
-      partialize: ({ addingAgent: _dialog, keyboardFor: _keyboard, viewTab: _tab, ...lasting }) => lasting,
+      partialize: ({
+        addingAgent: _dialog,
+        keyboardFor: _keyboard,
+        viewTab: _tab,
+        thread: _thread,
+        ...lasting
+      }) => lasting,
     },
   ),
 );
@@ -62,7 +71,12 @@ export function leaveAgent(id: number): void {
 }
 
 export function showDetails(id: number, detailsTab: string): void {
-  navigate({ chosen: id, detailsTab, detailsOpen: true, column: 'details' });
+  navigate({ chosen: id, detailsTab, detailsOpen: true, column: 'details', thread: null });
+}
+
+export function showThread(mailbox: number, id: string): void {
+  showDetails(mailbox, 'inbox');
+  navigate({ thread: { mailbox, id } });
 }
 
 export function openNewAgent(): void {

@@ -3,6 +3,9 @@ import { defineText } from '../language/define-text.ts';
 // prettier-ignore
 export const t = defineText('layout', {
   terminals: ['Terminals', '终端', '終端機', '터미널'],
+  rooms: ['Rooms', '聊天室', '聊天室', '방'],
+  board: ['Board', '看板', '看板', '보드'],
+  search: ['Search', '搜索', '搜尋', '검색'],
   doorbell: ['Doorbell', '门铃', '門鈴', '초인종'],
   settings: ['Settings', '设置', '設定', '설정'],
   agents: ['Agents', '智能体', '代理', '에이전트'],

@@ -1,8 +1,20 @@
-import { Bell, Settings, ShieldCheck, SquareTerminal, type LucideIcon } from 'lucide-react';
+import {
+  Bell,
+  MessagesSquare,
+  Search,
+  Settings,
+  ShieldCheck,
+  SquareKanban,
+  SquareTerminal,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ComponentType } from 'react';
 import { ApprovalsView } from '../approvals/approvals-view.tsx';
+import { BoardView } from '../board/board-view.tsx';
 import { useMayManage } from '../connection/rights.ts';
 import { DoorbellView } from '../doorbell/doorbell-view.tsx';
+import { RoomsView } from '../rooms/rooms-view.tsx';
+import { SearchView } from '../search/search-view.tsx';
 import { SettingsView } from '../settings/settings-view.tsx';
 import { TerminalsView } from '../terminals/terminals-view.tsx';
 import { useNavigation } from './navigation.ts';
@@ -20,6 +32,9 @@ interface View {
 /** What the centre can show. */
 const views: [View, ...View[]] = [
   { id: 'terminals', icon: SquareTerminal, label: () => t('terminals'), Content: TerminalsView },
+  { id: 'rooms', icon: MessagesSquare, label: () => t('rooms'), Content: RoomsView },
+  { id: 'board', icon: SquareKanban, label: () => t('board'), Content: BoardView },
+  { id: 'search', icon: Search, label: () => t('search'), Content: SearchView },
   { id: 'approvals', icon: ShieldCheck, label: () => t('approvals'), Content: ApprovalsView },
   { id: 'doorbell', icon: Bell, label: () => t('doorbell'), Content: DoorbellView },
   { id: 'settings', icon: Settings, label: () => t('settings'), Content: SettingsView, manages: true },

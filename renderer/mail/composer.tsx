@@ -1,16 +1,15 @@
 import { useMutation } from '@tanstack/react-query';
 import { Paperclip, SendHorizontal } from 'lucide-react';
-import type { KeyboardEvent, ReactNode, SyntheticEvent } from 'react';
+import type { ReactNode, SyntheticEvent } from 'react';
 import type { Receipt } from '#shared/contracts/mail.ts';
-import { useHost } from '../connection/queries.ts';
-import { useMayManage } from '../connection/rights.ts';
 import { Checkbox } from '../controls/fields.tsx';
 import { Problem } from '../controls/states.tsx';
 import { DraftAttachments } from '../files/attachments.tsx';
 import { ChooseFiles, useFileDrop } from '../files/picking.tsx';
 import { UploadList } from '../files/upload-list.tsx';
-import { startUploads, useUploads } from '../files/uploads.ts';
-import { attachToDraft, dropDraft, editDraft, useDraft, type Draft } from './drafts.ts';
+import { useUploads } from '../files/uploads.ts';
+import { isSendShortcut, useAttach } from './composing.ts';
+import { dropDraft, editDraft, useDraft, type Draft } from './drafts.ts';
 import { t } from './text.ts';
 
 interface ComposerProps {
@@ -28,22 +27,12 @@ export function Composer({ place, label, send, children }: ComposerProps): React
   const uploads = useUploads(place);
   // A failed upload holds the mail back too, until it is dismissed: it must not go without its file unnoticed.
   const ready = /\S/.test(draft.content) && !sending.isPending && uploads.length === 0;
-  const workspace = useHost('GET /api/self', {}).data?.instance_id;
-  const attach =
-    useMayManage() && workspace !== undefined
-      ? (files: File[]): void =>
-          startUploads(files, { place, workspace, onStored: (file) => attachToDraft(place, file) })
-      : undefined;
+  const attach = useAttach(place);
   const drop = useFileDrop(attach);
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     if (ready) sending.mutate(draft);
-  }
-
-  function submitOnShortcut(event: KeyboardEvent): void {
-    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && !event.nativeEvent.isComposing)
-      submit(event);
   }
 
   return (
@@ -56,7 +45,7 @@ export function Composer({ place, label, send, children }: ComposerProps): React
         rows={Math.min(Math.max(draft.content.split('\n').length, 2), 10)}
         value={draft.content}
         onChange={(event) => editDraft(place, { content: event.target.value })}
-        onKeyDown={submitOnShortcut}
+        onKeyDown={(event) => isSendShortcut(event) && submit(event)}
       />
       <DraftAttachments
         files={draft.attachments ?? []}

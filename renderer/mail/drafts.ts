@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
 import type { FileRef } from '#shared/contracts/file-names.ts';
+import type { PostFields, PostType } from '#shared/contracts/projects.ts';
 
 export interface Draft {
   /** For new mail from the human's own mailbox. */
@@ -9,6 +10,9 @@ export interface Draft {
   content: string;
   silent: boolean;
   attachments?: FileRef[];
+  /** For a post in a room. */
+  type?: PostType;
+  fields?: PostFields;
   /** The idempotency key. It changes with every edit, so that only a true repeat is folded. */
   key: string;
 }
@@ -24,9 +28,12 @@ export function useDraft(place: string): Draft {
   return useDrafts((drafts) => drafts[place] ?? blank);
 }
 
+export function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
+
 export function editDraft(place: string, edit: Partial<Draft>): void {
-  const key = crypto.getRandomValues(new Uint32Array(4)).join('-');
-  useDrafts.setState((drafts) => ({ [place]: { ...(drafts[place] ?? blank), ...edit, key } }));
+  useDrafts.setState((drafts) => ({ [place]: { ...(drafts[place] ?? blank), ...edit, key: newKey() } }));
 }
 
 export function attachToDraft(place: string, file: FileRef): void {

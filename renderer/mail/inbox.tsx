@@ -7,6 +7,7 @@ import { useHostPages } from '../connection/queries.ts';
 import { PagedList } from '../controls/paged-list.tsx';
 import { Empty } from '../controls/states.tsx';
 import { Time } from '../language/time.tsx';
+import { navigate, useNavigation } from '../layout/navigation.ts';
 import { MessagePreview } from './message-body.tsx';
 import { NewMail } from './new-mail.tsx';
 import { useShortAddress } from './short-address.ts';
@@ -16,9 +17,11 @@ import { Thread } from './thread.tsx';
 type Open = (thread: string) => void;
 
 export function Inbox({ mailbox }: { mailbox: Mailbox }): ReactNode {
-  const [thread, setThread] = useState<string | null>(null);
+  const thread = useNavigation(({ thread }) => (thread?.mailbox === mailbox.id ? thread.id : null));
+  const setThread: Open = (id) => navigate({ thread: { mailbox: mailbox.id, id } });
   const [search, setSearch] = useState('');
-  if (thread) return <Thread id={thread} mailbox={mailbox} onBack={() => setThread(null)} />;
+  if (thread)
+    return <Thread key={thread} id={thread} mailbox={mailbox} onBack={() => navigate({ thread: null })} />;
   return (
     <>
       <label className="row inbox-tools inbox-search">

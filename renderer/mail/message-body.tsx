@@ -1,6 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import Markdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { markMentions } from '../rooms/mark-mentions.ts';
 
 /** Characters. Parsing longer Markdown can stall the window, so such a body is shown as plain text. */
 const longestMarkdown = 20_000;
@@ -32,13 +33,23 @@ export const MessagePreview = memo(function MessagePreview({ content }: { conten
 });
 
 /** Markdown in which HTML stays text. */
-export const MessageBody = memo(function MessageBody({ content }: { content: string }): ReactNode {
+export const MessageBody = memo(function MessageBody({
+  content,
+  mentions,
+}: {
+  content: string;
+  mentions?: string[];
+}): ReactNode {
   return (
     <div className="message-body">
       {content.length > longestMarkdown ? (
         <p>{content}</p>
       ) : (
-        <Markdown remarkPlugins={[remarkGfm]} components={components}>
+        <Markdown
+          remarkPlugins={[remarkGfm]}
+          rehypePlugins={mentions?.length ? [[markMentions, mentions]] : []}
+          components={components}
+        >
           {content}
         </Markdown>
       )}

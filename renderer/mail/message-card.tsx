@@ -7,6 +7,7 @@ import { attempt } from '../controls/failures.tsx';
 import { Contained } from '../controls/states.tsx';
 import { Attachments } from '../files/attachments.tsx';
 import { Time } from '../language/time.tsx';
+import { OpenInRoom } from '../rooms/open-in-room.tsx';
 import { ApprovalMark } from './approval-mark.tsx';
 import { ExactText } from './exact-text.tsx';
 import { MessageBody } from './message-body.tsx';
@@ -44,7 +45,7 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
           <MessageBody content={message.content} />
         )}
       </Contained>
-      <Attachments message={message} />
+      <Attachments of={message} route="GET /api/messages/:id/attachments/:name" />
       <ApprovalMark message={message} />
       <footer className="row">
         <span className={tones[message.status]} title={t(`${message.status}.hint`)}>
@@ -59,7 +60,7 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
         {message.kind !== 'mail' && (
           <span className={message.kind === 'notice' ? 'tag warn' : 'tag accent'}>{t(message.kind)}</span>
         )}
-        {message.channel === 'volume' && (
+        {(message.channel === 'volume' || message.channel === 'chatrooms') && (
           <span className="tag" title={t('volume.hint')}>
             <Container />
             {t('volume')}
@@ -72,6 +73,7 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
           </span>
         )}
         <span className="grow" />
+        {message.kind === 'post' && <OpenInRoom id={message.id} />}
         {message.to === self?.instance_id && message.status !== 'handled' && message.kind !== 'question' && (
           <button
             className="button small"

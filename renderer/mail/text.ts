@@ -37,6 +37,7 @@ export const t = defineText('mail', {
   failed: ['Failed', '失败', '失敗', '실패'],
   'failed.hint': ['It could not be delivered.', '无法送达。', '無法送達。', '전달하지 못했습니다.'],
   emptyElsewhereHint: ['Mail between this machine and {{name}} shows here.', '本机与 {{name}} 之间的邮件会显示在这里。', '本機與 {{name}} 之間的郵件會顯示在這裡。', '이 머신과 {{name}} 사이의 메일이 여기에 표시됩니다.'],
+  post: ['Post in a room', '聊天室帖子', '聊天室貼文', '방 게시글'],
   question: ['Question', '请示', '請示', '질문'],
   verdict: ['Verdict from Sconsole', 'Sconsole 审批结果', 'Sconsole 審核結果', 'Sconsole 결정 알림'],
   forwarded: ['Forwarded; origin: {{name}}', '转发，源自 {{name}}', '轉寄，源自 {{name}}', '전달됨, 출처: {{name}}'],

@@ -13,8 +13,8 @@ const route = 'POST /api/bridges/chatrooms';
 type Report = Output<typeof route>;
 
 /** Bridges a chatrooms folder, once the user has seen what a dry run found there. */
-export function AdoptDialog(props: { project: string; onClose: () => void }): ReactNode {
-  const [wanted, setWanted] = useState({ folder: '', project: props.project });
+export function AdoptDialog(props: { project: string; folder?: string; onClose: () => void }): ReactNode {
+  const [wanted, setWanted] = useState({ folder: props.folder ?? '', project: props.project });
   const [checked, setChecked] = useState<{ wanted: typeof wanted; report: Report } | null>(null);
   const report = checked?.wanted === wanted ? checked.report : null;
   const input = { folder: wanted.folder.trim(), project: wanted.project.trim() || undefined };

@@ -21,7 +21,14 @@ interface FieldInputsProps {
 }
 
 /** The inputs for a task message's fields. */
-export function FieldInputs({ project, names, values, optional, error, onChange }: FieldInputsProps): ReactNode {
+export function FieldInputs({
+  project,
+  names,
+  values,
+  optional,
+  error,
+  onChange,
+}: FieldInputsProps): ReactNode {
   const id = useId();
   const short = useShortAddress();
   const tasks = useHost('GET /api/board', { project: project.name }).data?.tasks ?? [];
@@ -49,7 +56,8 @@ export function FieldInputs({ project, names, values, optional, error, onChange 
           value: values[name] ?? '',
           'aria-invalid': wrong.includes(name),
           'aria-describedby': wrong.includes(name) ? `${id}-problem` : undefined,
-          onChange: ({ target }: { target: { value: string } }) => onChange({ ...values, [name]: target.value }),
+          onChange: ({ target }: { target: { value: string } }) =>
+            onChange({ ...values, [name]: target.value }),
         };
         return (
           <div key={name} className="field" data-field={name}>
@@ -63,7 +71,12 @@ export function FieldInputs({ project, names, values, optional, error, onChange 
                 ))}
               </select>
             ) : (
-              <input {...common} type={name === 'due' ? 'date' : 'text'} autoComplete="off" list={`${common.id}-used`} />
+              <input
+                {...common}
+                type={name === 'due' ? 'date' : 'text'}
+                autoComplete="off"
+                list={`${common.id}-used`}
+              />
             )}
             {(name === 'goal' || name === 'phase') && (
               <datalist id={`${common.id}-used`}>

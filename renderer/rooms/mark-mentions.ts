@@ -24,7 +24,9 @@ export function markMentions(names: string[]): (tree: Node) => void {
   function mark(node: Node): void {
     if (!node.children || node.tagName === 'code' || node.tagName === 'a') return;
     node.children.forEach(mark);
-    node.children = node.children.flatMap((child) => (child.type === 'text' ? split(child.value ?? '') : child));
+    node.children = node.children.flatMap((child) =>
+      child.type === 'text' ? split(child.value ?? '') : child,
+    );
   }
   return mark;
 }

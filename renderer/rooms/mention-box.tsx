@@ -91,7 +91,9 @@ export function MentionBox({ label, names, value, onChange }: MentionBoxProps): 
           setCaret(target.selectionStart);
           setSteps(0);
         }}
-        onSelect={({ currentTarget: { selectionStart } }) => setCaret((at) => (at === selectionStart ? at : null))}
+        onSelect={({ currentTarget: { selectionStart } }) =>
+          setCaret((at) => (at === selectionStart ? at : null))
+        }
         onBlur={() => setCaret(null)}
         onKeyDown={steer}
       />

@@ -43,8 +43,16 @@ export function StartRounds(props: { project: Project; room: Room; onClose: () =
                 checked={seat.plays}
                 onChange={(plays) => setSeats(seats.with(index, { ...seat, plays }))}
               />
-              <IconButton icon={ArrowUp} label={t('earlier', { name: seat.name })} onClick={() => moveTo(index - 1)} />
-              <IconButton icon={ArrowDown} label={t('later', { name: seat.name })} onClick={() => moveTo(index + 1)} />
+              <IconButton
+                icon={ArrowUp}
+                label={t('earlier', { name: seat.name })}
+                onClick={() => moveTo(index - 1)}
+              />
+              <IconButton
+                icon={ArrowDown}
+                label={t('later', { name: seat.name })}
+                onClick={() => moveTo(index + 1)}
+              />
             </li>
           );
         })}

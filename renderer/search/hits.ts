@@ -1,0 +1,60 @@
+import type { Findings } from '#shared/contracts/search.ts';
+import { showThread } from '../layout/navigation.ts';
+import { showRoom, showTask } from '../projects/place.ts';
+import { fieldValue, subjectFrom } from '../rooms/post-types.ts';
+
+export const hitKinds = ['task', 'post', 'mail'] as const;
+export type HitKind = (typeof hitKinds)[number];
+
+export interface Hit {
+  id: string;
+  kind: HitKind;
+  /** The addresses of its sender and recipient, as far as it has them. */
+  between: string[];
+  place: string;
+  title: string;
+  text: string;
+  at: string | null;
+  /** Takes the ids of the mailboxes on this machine. */
+  open: (mailboxes: number[]) => void;
+}
+
+/** Tasks first, then posts and mail together, newest first. */
+export function hitsOf({ tasks, posts, messages }: Findings): Hit[] {
+  const taskHits = tasks.map((task): Hit => ({
+    id: `${task.project}/${task.id}`,
+    kind: 'task',
+    between: [],
+    place: [task.project, fieldValue('status', task.status), task.assignee].filter(Boolean).join(' · '),
+    title: `${task.id} ${task.title}`,
+    text: [task.goal, task.phase, task.notes].filter(Boolean).join(' · '),
+    at: null,
+    open: () => showTask(task.project, task.id),
+  }));
+  const postHits = posts.map((post): Hit => ({
+    id: post.id,
+    kind: 'post',
+    between: [post.from_address],
+    place: `${post.project} · #${post.room}`,
+    title: post.content && post.subject === subjectFrom(post) ? '' : post.subject,
+    text:
+      post.content ||
+      [post.fields.title, post.fields.goal, post.fields.phase, post.fields.notes].filter(Boolean).join(' · '),
+    at: post.timestamp,
+    open: () => showRoom(post.project, post.room, post.id),
+  }));
+  const mailHits = messages.map((mail): Hit => ({
+    id: mail.id,
+    kind: 'mail',
+    between: [mail.from_address, mail.to_address],
+    place: '',
+    title: mail.subject ?? '',
+    text: mail.content,
+    at: mail.timestamp,
+    open: (mailboxes) => showThread(mailboxes.includes(mail.to) ? mail.to : mail.from, mail.thread),
+  }));
+  return [
+    ...taskHits,
+    ...[...postHits, ...mailHits].sort((one, other) => (other.at ?? '').localeCompare(one.at ?? '')),
+  ];
+}
