@@ -64,7 +64,7 @@ export function Letter({ message }: { message: Message }): ReactNode {
         </strong>
       )}
       <ExactText text={message.content} />
-      <Attachments message={message} />
+      <Attachments of={message} />
     </div>
   );
 }

@@ -10,10 +10,13 @@ import { t } from './text.ts';
 
 interface AttachmentsProps {
   of: Pick<Message, 'id' | 'attachments'>;
-  route: `GET /api/${'messages' | 'posts'}/:id/attachments/:name`;
+  route?: `GET /api/${'messages' | 'posts'}/:id/attachments/:name`;
 }
 
-export function Attachments({ of: { id, attachments }, route }: AttachmentsProps): ReactNode {
+export function Attachments({
+  of: { id, attachments },
+  route = 'GET /api/messages/:id/attachments/:name',
+}: AttachmentsProps): ReactNode {
   const [previewed, setPreviewed] = useState<StoredFile | null>(null);
   if (attachments.length === 0) return null;
   return (

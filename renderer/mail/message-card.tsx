@@ -45,7 +45,7 @@ export function MessageCard({ message }: { message: Message }): ReactNode {
           <MessageBody content={message.content} />
         )}
       </Contained>
-      <Attachments of={message} route="GET /api/messages/:id/attachments/:name" />
+      <Attachments of={message} />
       <ApprovalMark message={message} />
       <footer className="row">
         <span className={tones[message.status]} title={t(`${message.status}.hint`)}>
