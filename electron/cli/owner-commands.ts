@@ -7,6 +7,7 @@ import { doctor } from './doctor/doctor.ts';
 import { doorbellCommands } from './doorbell/commands.ts';
 import { open } from './host/open.ts';
 import { serve } from './host/serve.ts';
+import { stop } from './host/stop.ts';
 import { phoneCommands } from './phone/commands.ts';
 import { roundCommands } from './projects/rounds.ts';
 import { sharingCommands } from './projects/sharing.ts';
@@ -15,6 +16,7 @@ import { teamCommands } from './team/commands.ts';
 export const ownerCommands: readonly Command[] = [
   serve,
   open,
+  stop,
   ...agentAdminCommands,
   ...doorbellCommands,
   ...sharingCommands,
