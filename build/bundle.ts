@@ -1,8 +1,9 @@
 /** Builds `dist/`. With `node` or `renderer` as its argument it builds only that half. */
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'rolldown';
+import { build, type RolldownOutput } from 'rolldown';
 import { dist, root, sourcesRecord } from './bootstrap/layout.cjs';
+import { writeNotices } from './notices.ts';
 
 const entries = {
   cli: 'electron/cli/owner-entry.ts',
@@ -11,9 +12,9 @@ const entries = {
   main: 'electron/main/main.ts',
 };
 
-async function bundleNodeSide(): Promise<void> {
+function bundleNodeSide(): Promise<RolldownOutput> {
   rmSync(join(dist, 'chunks'), { recursive: true, force: true });
-  await build({
+  return build({
     cwd: root,
     input: entries,
     platform: 'node',
@@ -30,8 +31,8 @@ async function bundleNodeSide(): Promise<void> {
 }
 
 /** A sandboxed preload can require nothing but `electron`, so it must share no chunk. */
-async function bundlePreload(): Promise<void> {
-  await build({
+function bundlePreload(): Promise<RolldownOutput> {
+  return build({
     cwd: root,
     input: 'electron/main/preload.ts',
     external: ['electron'],
@@ -49,9 +50,9 @@ function copySkills(): void {
   cpSync(join(root, 'build', 'skills'), join(dist, 'skills'), { recursive: true });
 }
 
-async function bundleRenderer(): Promise<void> {
+async function bundleRenderer(): Promise<RolldownOutput> {
   const [vite, react] = await Promise.all([import('vite'), import('@vitejs/plugin-react')]);
-  await vite.build({
+  const built = await vite.build({
     configFile: false,
     root: join(root, 'renderer'),
     logLevel: 'warn',
@@ -65,13 +66,14 @@ async function bundleRenderer(): Promise<void> {
       chunkSizeWarningLimit: 2000,
     },
   });
+  return built as RolldownOutput;
 }
 
 const only = process.argv[2];
 rmSync(sourcesRecord, { force: true });
 if (only !== 'renderer') {
-  await Promise.all([bundleNodeSide(), bundlePreload()]);
+  writeNotices('node', root, await Promise.all([bundleNodeSide(), bundlePreload()]));
   copyIcons();
   copySkills();
 }
-if (only !== 'node') await bundleRenderer();
+if (only !== 'node') writeNotices('renderer', join(root, 'renderer'), [await bundleRenderer()]);

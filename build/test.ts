@@ -6,6 +6,7 @@ import { getChromium } from './test-browser.ts';
 const node = process.execPath;
 const tsc = [node, 'node_modules/typescript/bin/tsc', '-p'];
 const playwright = [node, 'node_modules/@playwright/test/cli.js', 'test'];
+const vitest = [node, 'node_modules/vitest/vitest.mjs', 'run'];
 const display =
   !hasDisplay() && findOnPath('xvfb-run') ? ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24'] : [];
 
@@ -13,8 +14,9 @@ const steps: Record<string, string[][]> = {
   format: [[node, 'node_modules/prettier/bin/prettier.cjs', '--check', '--log-level', 'warn', '.']],
   lint: [[node, 'node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings']],
   types: ['shared', 'electron', 'renderer', 'build'].map((project) => [...tsc, project]),
-  vitest: [[node, 'node_modules/vitest/vitest.mjs', 'run']],
+  vitest: [vitest],
   playwright: [[...display, ...playwright]],
+  package: [[...display, ...vitest, '--config', 'test/package/vitest.config.ts']],
   live: [[node, 'test/live/run.ts']],
 };
 

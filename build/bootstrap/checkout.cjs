@@ -43,7 +43,12 @@ async function installPackages(node) {
   say('Installing packages.');
   // Both native modules ship prebuilt, yet their install scripts would need Python and a compiler.
   const options = ['--ignore-scripts', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
-  await runStep('npm ci', [...npmCommand(node), 'ci', ...options], { cwd: root, env: environmentFor(node) });
+  // As `prepare`, this inherits the settings of an outer npm, such as `--global` or `pack --dry-run`.
+  const here = ['--prefix', root, '--global=false', '--location=project', '--dry-run=false'];
+  await runStep('npm ci', [...npmCommand(node), 'ci', ...options, ...here], {
+    cwd: root,
+    env: environmentFor(node),
+  });
 }
 
 /** @param {string} node */

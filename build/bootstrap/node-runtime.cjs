@@ -94,7 +94,15 @@ async function fromNpm(staging) {
   const name = `${family}-${platform === 'win32' ? 'win' : platform}-${arch}`;
   const prefix = join(staging, 'npm');
   mkdirSync(prefix);
-  const options = ['--prefix', prefix, '--global=false', '--no-audit', '--no-fund', '--loglevel=error'];
+  const options = [
+    '--prefix',
+    prefix,
+    '--global=false',
+    '--dry-run=false',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ];
   await runStep('npm', [...npmCommand(process.execPath), 'install', ...options, `${name}@24`], {
     cwd: prefix,
   });

@@ -1,0 +1,88 @@
+/** What `npm run package` builds. Paths are from the project's root. */
+import type { Configuration } from 'electron-builder';
+
+const { ELECTRON_OVERRIDE_DIST_PATH, GITHUB_SERVER_URL, GITHUB_REPOSITORY } = process.env;
+
+/** Whole lists, because electron-builder takes a platform's list of exclusions alone to mean "all but these". */
+function filesFor(platform: NodeJS.Platform): string[] {
+  const foreign = `!(${platform}-\${arch})`;
+  return [
+    'dist/**',
+    '!dist/.*{,/**}',
+    `!**/node_modules/better-sqlite3/prebuilds/${foreign}.node`,
+    `!**/node_modules/node-pty/prebuilds/${foreign}{,/**}`,
+    // Only a compiler needs these.
+    '!**/node_modules/{better-sqlite3,node-pty}/{build,deps,scripts,src,third_party,typings}{,/**}',
+    '!**/node_modules/node-addon-api{,/**}',
+  ];
+}
+
+const posixLauncher = { from: 'build/package/sconsole', to: 'bin/sconsole' };
+
+export default {
+  // The main process gives Windows the same id, for its notifications.
+  appId: 'app.sconsole.desktop',
+  artifactName: '${productName}-${version}-${os}-${arch}.${ext}',
+  directories: { output: 'release', buildResources: 'build/package' },
+  icon: 'build/icons/app.png',
+  electronDist: ELECTRON_OVERRIDE_DIST_PATH || undefined,
+  publish: null,
+  extraMetadata: {
+    desktopName: 'sconsole-app.desktop',
+    // A deb must name a home page.
+    homepage: GITHUB_REPOSITORY
+      ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}`
+      : 'file:///opt/Sconsole/resources/docs/',
+  },
+  // Both native modules use Node-API, so their published binaries suit Electron as they are.
+  npmRebuild: false,
+  asarUnpack: [
+    '**/node_modules/{better-sqlite3,node-pty}/**',
+    // Electron streams a packed file from a temporary copy, which may be swept away under a long-lived host.
+    'dist/renderer/**',
+  ],
+  extraResources: [
+    'LICENSE',
+    'docs',
+    { from: 'dist/THIRD-PARTY-NOTICES.txt', to: 'THIRD-PARTY-NOTICES.txt' },
+  ],
+  electronFuses: {
+    // The `sconsole` command, the practice agent and the background host run on the app's own Node.
+    runAsNode: true,
+    enableNodeOptionsEnvironmentVariable: false,
+    enableNodeCliInspectArguments: false,
+    enableEmbeddedAsarIntegrityValidation: true,
+    onlyLoadAppFromAsar: true,
+    grantFileProtocolExtraPrivileges: false,
+    // Apple silicon runs no program whose signature the fuses have broken.
+    resetAdHocDarwinSignature: true,
+  },
+
+  linux: {
+    target: ['AppImage', 'deb'],
+    // `sconsole` is the command's name.
+    executableName: 'sconsole-app',
+    category: 'Development',
+    synopsis: 'A console for AI coding agents',
+    maintainer: 'The Sconsole contributors',
+    files: filesFor('linux'),
+    extraResources: [posixLauncher],
+  },
+  deb: {
+    fpm: [
+      'build/package/deb-sconsole=/usr/bin/sconsole',
+      'build/systemd/sconsole.service=/usr/lib/systemd/user/sconsole.service',
+    ],
+  },
+  mac: {
+    target: { target: 'dmg', arch: ['arm64', 'x64'] },
+    category: 'public.app-category.developer-tools',
+    files: filesFor('darwin'),
+    extraResources: [posixLauncher],
+  },
+  win: {
+    target: 'nsis',
+    files: filesFor('win32'),
+    extraResources: [{ from: 'build/package/sconsole.cmd', to: 'bin/sconsole.cmd' }],
+  },
+} satisfies Configuration;

@@ -1,0 +1,121 @@
+import { readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { extractAll } from '@electron/asar';
+import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
+import { chromium } from '@playwright/test';
+import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
+import { findElectron, hasDisplay } from '../../build/bootstrap/electron-binary.cjs';
+import { displayEnvironment } from '../desktop/display.ts';
+import { startPractice } from '../rig/observe.ts';
+import { scratchEnvironment, scratchFolder, serveHost } from '../rig/served-host.ts';
+import { expectToHost, expectWorkingCommand, root, run, scratchForTest, start } from './installed-story.ts';
+
+const electron = findElectron();
+const obstacle =
+  (process.platform !== 'linux' && 'These tests know only the layout of the Linux package') ||
+  (!electron &&
+    'There is no Electron binary: run "npx install-electron", or set ELECTRON_OVERRIDE_DIST_PATH');
+const noDisplay = 'There is no display: install xvfb';
+const tooOld = 'This Electron’s Node is too old for the host';
+
+let output: string;
+let app: string;
+let resources: string;
+let runsHost: boolean;
+// Only an installed package has the rights that Chromium's sandbox may need.
+const appCommand = () => [app, '--no-sandbox', '--disable-gpu'];
+
+beforeEach(({ skip }) => skip(Boolean(obstacle), obstacle || ''));
+afterAll(() => output && rmSync(output, { recursive: true, force: true }));
+beforeAll(async () => {
+  if (obstacle) return;
+  output = scratchFolder();
+  const env = { ...process.env, ELECTRON_OVERRIDE_DIST_PATH: dirname(electron!) };
+  const options = ['--dir', `--config.directories.output=${join(output, 'a folder')}`];
+  await run('npm', ['run', 'package', '--', ...options], { cwd: root, env });
+  const folder = join(
+    output,
+    'a folder',
+    process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`,
+  );
+  app = join(folder, 'sconsole-app');
+  resources = join(folder, 'resources');
+  const napi = await run(app, ['--print', 'process.versions.napi'], { env: { ELECTRON_RUN_AS_NODE: '1' } });
+  runsHost = Number(napi.stdout) >= 10;
+});
+
+async function served() {
+  const host = await serveHost();
+  onTestFinished(() => host.stop());
+  return host;
+}
+
+it('holds this platform’s native binaries alone, unpacked, and the licences', () => {
+  const files = readdirSync(join(resources, 'app.asar.unpacked/node_modules'), { recursive: true });
+  expect(files.filter((file) => /\.(node|c|cc|cpp|h|exe|dll)$/.test(String(file))).sort()).toEqual([
+    `better-sqlite3/prebuilds/linux-${process.arch}.node`,
+    `node-pty/prebuilds/linux-${process.arch}/pty.node`,
+  ]);
+  expect(files).toEqual(expect.arrayContaining(['better-sqlite3/LICENSE', 'node-pty/LICENSE']));
+  expect(readdirSync(resources)).toEqual(expect.arrayContaining(['LICENSE', 'THIRD-PARTY-NOTICES.txt']));
+});
+
+it('has its fuses set', async () => {
+  const [off, on] = Buffer.from('01');
+  expect(await getCurrentFuseWire(app)).toMatchObject({
+    [FuseV1Options.RunAsNode]: on,
+    [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: off,
+    [FuseV1Options.EnableNodeCliInspectArguments]: off,
+    [FuseV1Options.OnlyLoadAppFromAsar]: on,
+  });
+});
+
+it('opens attached to a running host, and leaves it running', async ({ skip }) => {
+  skip(!hasDisplay(), noDisplay);
+  const host = await served();
+  await startPractice(host, 'ann');
+  // The fuses shut out the inspector, which Playwright's Electron driver needs.
+  const opened = start([...appCommand(), '--remote-debugging-port=0'], {
+    ...host.env,
+    ...displayEnvironment(),
+  });
+  const browser = await chromium.connectOverCDP(
+    await vi.waitUntil(() => /ws:\S+(?=\n)/.exec(opened.stderr)?.[0], 60_000),
+  );
+  const window = await vi.waitUntil(() => browser.contexts()[0]?.pages()[0], 60_000);
+  await window.getByRole('tab', { name: 'ann' }).click({ timeout: 60_000 });
+  await window.locator('.xterm', { hasText: 'Practice agent' }).waitFor();
+  expect(await window.evaluate(() => 'sconsoleNative' in globalThis)).toBe(true);
+  await browser.close();
+  opened.child.kill();
+  await opened.ended;
+  expect(await host.call('GET /api/terminals', {})).toMatchObject([{ exit: null }]);
+});
+
+it('has a command that runs on the app’s own Node, through a link', async () => {
+  const host = await served();
+  const link = join(host.scratch, 'sconsole');
+  symlinkSync(join(resources, 'bin/sconsole'), link);
+  const sconsole = async (...args: string[]) =>
+    (await run(link, args, { env: { ...host.env, PATH: '/usr/bin:/bin' } })).stdout;
+  expect(await sconsole('open')).toContain(`${host.url}/#code=`);
+  expect(await sconsole('skills', 'install', join(host.scratch, 'my skills'))).toContain('SKILL.md');
+});
+
+it('holds a host and a command that work on plain Node', async () => {
+  const extracted = scratchForTest();
+  extractAll(join(resources, 'app.asar'), extracted);
+  expect(readdirSync(extracted).sort()).toEqual(['dist', 'node_modules', 'package.json']);
+  await expectWorkingCommand([process.execPath, join(extracted, 'dist/cli.cjs')]);
+});
+
+it('serves from its command', async ({ skip }) => {
+  skip(!runsHost, tooOld);
+  await expectWorkingCommand([join(resources, 'bin/sconsole')], { PATH: '/usr/bin:/bin' });
+});
+
+it('hosts in the app', async ({ skip }) => {
+  skip(!runsHost, tooOld);
+  skip(!hasDisplay(), noDisplay);
+  await expectToHost(appCommand(), { ...scratchEnvironment(scratchForTest()), ...displayEnvironment() });
+});
