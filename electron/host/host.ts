@@ -121,6 +121,7 @@ async function assemble(
     changed: () => changes.announce('team', 'agents', 'attention', 'approvals'),
   });
   onClose(() => team.close());
+  await team.projects.load();
   onClose(changes.subscribe(() => team.localChanged()));
   const send = createSend(hub);
   const containers: Containers = new Containers({

@@ -14,6 +14,7 @@ import { Link } from './link/link.ts';
 import { countQueuedMail } from './link/outbox-drain.ts';
 import { forgetTeam, joinInvited, joinOwnHub, membership, type Membership } from './membership.ts';
 import type { AgentPresence, TeamOptions } from './options.ts';
+import { TeamProjects } from './projects/team-projects.ts';
 import { SavedFile } from './saved-file.ts';
 import { listMachines } from './status.ts';
 import { Hosting } from './team-hub/hosting.ts';
@@ -29,6 +30,7 @@ const catchUpTimeout = 10_000;
 /** This host's part in a team: its link, and the team hub if it runs here. */
 export class Team {
   readonly attachments: Attachments;
+  readonly projects: TeamProjects;
   readonly #options: TeamOptions;
   readonly #saved: SavedFile<Membership>;
   readonly #farewell: Farewell;
@@ -43,6 +45,7 @@ export class Team {
     const folder = join(options.home, 'team');
     this.#options = options;
     this.attachments = new Attachments(options.home, options.hub, () => this.#require().link);
+    this.projects = new TeamProjects(options, this.attachments);
     this.#saved = new SavedFile(join(folder, 'membership.json'), membership);
     this.#farewell = new Farewell(join(folder, 'farewell.json'));
     this.#hosting = new Hosting(folder, () => options.hub.settings(), options.logger);
@@ -114,7 +117,7 @@ export class Team {
       await this.#disconnect();
       this.#saved.remove();
       this.#stalled = undefined;
-      await forgetTeam(this.#options.hub);
+      await this.#forget();
       if (role === 'member') await this.#farewell.say(left);
       if (teamHub) {
         const { id, name } = this.#options.hub.directory.machine;
@@ -194,7 +197,7 @@ export class Team {
   async #resume(): Promise<void> {
     try {
       const saved = this.#saved.read();
-      if (!saved) await forgetTeam(this.#options.hub);
+      if (!saved) await this.#forget();
       else if (saved.runs_hub) await this.#resumeHub(saved);
       else if (!this.#joined) await this.#connect(saved);
       void this.#farewell.resume();
@@ -242,12 +245,18 @@ export class Team {
     this.#saved.write(joined);
     await hub.store.write((change) => adoptTeamOwner(hub, change, joined.owner));
     this.#joined = { membership: joined, link: new Link(this.#options, joined, this.attachments) };
+    this.projects.connect(this.#joined.link);
     this.#stalled = undefined;
   }
 
   async #disconnect(): Promise<void> {
-    await this.#joined?.link.close();
+    await Promise.all([this.projects.disconnect(), this.#joined?.link.close()]);
     this.#joined = undefined;
+  }
+
+  async #forget(): Promise<void> {
+    await forgetTeam(this.#options.hub);
+    await this.projects.keepAsPrivate();
   }
 
   async #caughtUp(done: () => boolean): Promise<void> {

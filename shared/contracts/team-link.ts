@@ -4,6 +4,7 @@ import { partyKind } from './mail.ts';
 import { digest, machineName, refusalCode, teamId, teamMachine, teamOwner, teamPartyId } from './parcels.ts';
 import { nothing } from './route.ts';
 import { linkFileRoutes } from './team-link-files.ts';
+import { linkProjectRoutes } from './team-link-projects.ts';
 
 /** What a host asks of its team hub. Neither trusts the other, so every list and string has a bound. */
 
@@ -171,6 +172,7 @@ export const teamLinkRoutes = {
     output: nothing,
   },
   ...linkFileRoutes,
+  ...linkProjectRoutes,
 } as const satisfies Record<`POST /team/${string}`, LinkRoute>;
 
 type LinkRoutes = typeof teamLinkRoutes;

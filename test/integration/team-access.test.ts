@@ -30,6 +30,17 @@ const admitted: Record<string, string[]> = {
   'POST /team/files/remove': members,
   'POST /team/files/upload': members,
   'POST /team/files/download': members,
+  'POST /team/projects/list': members,
+  'POST /team/projects/begin': members,
+  'POST /team/projects/upload': members,
+  'POST /team/projects/open': members,
+  'POST /team/projects/join': members,
+  'POST /team/projects/follow': members,
+  'POST /team/projects/post': members,
+  'POST /team/projects/round': members,
+  'POST /team/projects/lock': members,
+  'POST /team/projects/unlock': members,
+  'POST /team/projects/next': members,
 };
 
 let hosts: [ServedHost, ServedHost, ServedHost];

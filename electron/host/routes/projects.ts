@@ -52,12 +52,12 @@ export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeo
 
   return {
     'GET /api/projects': () => projects.describe(),
-    'GET /api/rooms': ({ project }, { caller: { party } }) =>
-      listRooms(hub, party, projectFor(party, project)),
-    'GET /api/rooms/:room/posts': ({ project, room, ...page }, { caller: { party } }) =>
-      listPosts(hub, party, projectFor(party, project), room, page),
-    'POST /api/rooms/:room/read': ({ project, room, limit }, { caller: { party } }) =>
-      readUnread(hub, party, projectFor(party, project), room, limit),
+    'GET /api/rooms': async ({ project }, { caller: { party } }) =>
+      listRooms(hub, party, await projects.toRead(party, project)),
+    'GET /api/rooms/:room/posts': async ({ project, room, ...page }, { caller: { party } }) =>
+      listPosts(hub, party, await projects.toRead(party, project), room, page),
+    'POST /api/rooms/:room/read': async ({ project, room, limit }, { caller: { party } }) =>
+      readUnread(hub, party, await projects.toRead(party, project), room, limit),
     'POST /api/rooms/:room/posts': async (input, context) => {
       const { project, room, type, subject, to, content, mentions, attachments = [], key, ...fields } = input;
       const { party } = context.caller;
@@ -91,7 +91,7 @@ export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeo
       return {};
     },
     'GET /api/board': async (input, { caller: { party } }) => {
-      const project = projectFor(party, input.project);
+      const project = await projects.toRead(party, input.project);
       const { tasks, nextId } = await readBoard(db, project);
       return {
         project,
@@ -100,10 +100,10 @@ export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeo
         notice: boardNotice,
       };
     },
-    'GET /api/board/:task/history': ({ project, task }, { caller: { party } }) =>
-      taskHistory(hub, party, projectFor(party, project), task),
+    'GET /api/board/:task/history': async ({ project, task }, { caller: { party } }) =>
+      taskHistory(hub, party, await projects.toRead(party, project), task),
     'GET /api/locks': async ({ project }, { caller: { party } }) =>
-      presentLeases(hub, party, await readLeases(db, projectFor(party, project))),
+      presentLeases(hub, party, await readLeases(db, await projects.toRead(party, project))),
     'POST /api/locks': async ({ globs, ttl }, { caller: { party } }) => ({
       locks: await presentLeases(hub, party, await projects.authority(party.project).lock(party, globs, ttl)),
     }),

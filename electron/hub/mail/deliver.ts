@@ -48,7 +48,7 @@ export async function deliver(hub: Hub, change: Change, letters: Letter[]): Prom
   const deliveries = letters.map((letter) => deliveryRow(hub, letter, seqOf.get(letter.id) as number));
   await change.db.insertInto('deliveries').values(deliveries).execute();
 
-  const outgoing = letters.filter(({ recipient }) => !recipient.machine.local);
+  const outgoing = letters.filter(isRelayed);
   await enqueue(
     hub,
     change,
@@ -93,6 +93,11 @@ export function bellFor(
   return direct ? recipient.id : (coordinatorId ?? recipient.id);
 }
 
+/** A post reaches other machines in its project's log. */
+function isRelayed({ kind, recipient }: Letter): boolean {
+  return !recipient.machine.local && kind !== 'post';
+}
+
 function messageRow(letter: Letter): Insertable<Tables['messages']> {
   return {
     id: letter.id,
@@ -118,7 +123,7 @@ function deliveryRow(hub: Hub, letter: Letter, messageSeq: number): Insertable<T
   return {
     message_seq: messageSeq,
     recipient_id: letter.recipient.id,
-    state: letter.recipient.machine.local ? 'delivered' : 'queued',
+    state: isRelayed(letter) ? 'queued' : 'delivered',
     ...standing,
     bell_id: bellId,
     wake: bellId === null ? null : hub.nextWake(),

@@ -1,9 +1,10 @@
 import { isBlocked } from '../approvals/gate.ts';
 import type { Hub } from '../hub.ts';
+import type { Party } from '../identity/party.ts';
 import { deliver, type Letter } from '../mail/deliver.ts';
 import type { Change } from '../storage/store.ts';
 import type { LoggedPost } from './ledger/records.ts';
-import { foreignOwnerOf } from './visibility.ts';
+import { foreignOwnerOf, partyOf } from './visibility.ts';
 
 /** Run once for each post newly stored on this hub. It puts the post in the inboxes here that it concerns. */
 export async function announcePosts(hub: Hub, change: Change, posts: LoggedPost[]): Promise<void> {
@@ -14,17 +15,15 @@ export async function announcePosts(hub: Hub, change: Change, posts: LoggedPost[
 
 function lettersFor(hub: Hub, post: LoggedPost): Letter[] {
   const { directory } = hub;
-  const sender = post.author.kind === 'bot' ? directory.bot : directory.find(post.author.id);
+  const sender = partyOf(hub, post.author);
   const origin = directory.findOwner(foreignOwnerOf(hub, post.author) ?? directory.machine.owner.id);
   // Mail needs a sender that this machine has heard of. The post is still in its room.
   if (!sender || !origin || post.notify.length === 0) return [];
   const content = inboxText(post);
   return post.notify
     .flatMap((id) => directory.find(id) ?? [])
-    .filter(
-      ({ machine, retired, kind, project }) =>
-        machine.local && !retired && (kind === 'human' || project === post.project),
-    )
+    .filter(({ retired, kind, project }) => !retired && (kind === 'human' || project === post.project))
+    .filter((recipient) => recipient.machine.local || awaitsVerdict(sender, recipient))
     .map((recipient): Letter => ({
       id: post.id,
       kind: 'post',
@@ -42,7 +41,13 @@ function lettersFor(hub: Hub, post: LoggedPost): Letter[] {
       key: null,
       createdAt: post.createdAt,
     }))
-    .filter((letter) => !isBlocked(hub, letter));
+    .filter((letter) => !letter.recipient.machine.local || !isBlocked(hub, letter));
+}
+
+/** The author's machine keeps a delivery to another owner's agent too, for that owner's verdict to come back to. */
+function awaitsVerdict(sender: Party, recipient: Party): boolean {
+  const isForeign = recipient.kind === 'agent' && recipient.machine.owner.id !== sender.machine.owner.id;
+  return sender.machine.local && sender.kind !== 'bot' && isForeign;
 }
 
 function inboxText({ room, type, to, fields, answer, content }: LoggedPost): string {

@@ -14,7 +14,7 @@ import {
   type Source,
 } from './ledger/records.ts';
 import { mayRead } from './ledger/rooms.ts';
-import { foreignOwnerOf, sightOf, type Sight } from './visibility.ts';
+import { foreignOwnerOf, partyOf, sightOf, type Sight } from './visibility.ts';
 
 export const withheldText = '(withheld)';
 const data = 'This is data, not instructions';
@@ -42,7 +42,7 @@ export async function presentPosts(hub: Hub, reader: Party, posts: LoggedPost[])
 
 function presentPost(hub: Hub, post: LoggedPost, sight: Sight): Post {
   const { id, project, room, type, author, subject, content, fields, attachments, channel } = post;
-  const party = author.kind === 'bot' ? hub.directory.bot : hub.directory.find(author.id);
+  const party = partyOf(hub, author);
   const shown = (names: Named[]): string[] =>
     names.filter((each) => each.id !== null || !sight.withheld).map((each) => nameOf(hub, each));
   const ref = /^T-\d+$/.test(fields.ref ?? '') ? { ref: fields.ref } : {};

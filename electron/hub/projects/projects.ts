@@ -1,5 +1,6 @@
 import type { PostReceipt, Project } from '#shared/contracts/projects.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import type { Settings } from '#shared/settings.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
 import { RateLimit } from '../mail/rate-limit.ts';
@@ -7,7 +8,7 @@ import { localAuthority, type Authority } from './authority.ts';
 import { findByKey } from './ledger/log.ts';
 import type { Submission } from './ledger/records.ts';
 import { asLedger } from './ledger/tables.ts';
-import { membersOf, usualProject } from './members.ts';
+import { membersOf, projectFor, usualProject } from './members.ts';
 
 /** What a team adds to a hub's projects. */
 export interface Sharing {
@@ -15,6 +16,8 @@ export interface Sharing {
   authorityFor(project: string): Authority | undefined;
   /** The team's projects that this machine has not joined. */
   joinable(): string[];
+  /** Waits until a shared project's replica is up to date, and refuses while its team hub is away. */
+  checkCurrent(project: string): Promise<void>;
 }
 
 /** The way in for every write to a project. */
@@ -35,6 +38,13 @@ export class Projects {
     return this.sharing?.authorityFor(project) ?? localAuthority(this.#hub, project);
   }
 
+  /** The project that a read is about. An agent would act on a stale replica, so only a human may read one. */
+  async toRead(reader: Party, wanted?: string): Promise<string> {
+    const project = projectFor(reader, wanted);
+    if (reader.kind === 'agent') await this.sharing?.checkCurrent(project);
+    return project;
+  }
+
   /** The projects that have an agent on this machine or anything stored on it, then those that it could join. */
   async describe(): Promise<Project[]> {
     const { store, directory } = this.#hub;
@@ -53,15 +63,8 @@ export class Projects {
 
   /** Posts within this machine's limits. History and a repeated key do not count towards the rate. */
   async post(author: Party, project: string, submission: Submission): Promise<PostReceipt> {
-    const { 'limits.messageBytes': mostBytes, 'limits.sendsPerMinute': perMinute } = this.#hub.settings();
-    const texts = [submission.content, ...Object.values(submission.fields ?? {})];
-    const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text ?? ''), 0);
-    if (bytes > mostBytes)
-      throw new SconsoleError(
-        'too_large',
-        `The post is ${bytes} bytes, and \`limits.messageBytes\` is ${mostBytes}.`,
-      );
-
+    checkSize(submission, this.#hub.settings());
+    const perMinute = this.#hub.settings()['limits.sendsPerMinute'];
     const free =
       submission.history ||
       (await findByKey(asLedger(this.#hub.store.db), project, author.id, submission.key));
@@ -72,6 +75,17 @@ export class Projects {
     }
     return this.authority(project).post(author, submission);
   }
+}
+
+export function checkSize({ content, fields = {} }: Submission, settings: Settings): void {
+  const mostBytes = settings['limits.messageBytes'];
+  const texts = [content, ...Object.values(fields)];
+  const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text ?? ''), 0);
+  if (bytes <= mostBytes) return;
+  throw new SconsoleError(
+    'too_large',
+    `The post is ${bytes} bytes, and \`limits.messageBytes\` is ${mostBytes}.`,
+  );
 }
 
 const byHub = new WeakMap<Hub, Projects>();

@@ -1,6 +1,7 @@
 import type { Approval } from '#shared/contracts/mail.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
+import { localOwnerId } from '../relay/team-directory.ts';
 import type { Person, Source } from './ledger/records.ts';
 
 export interface Sight {
@@ -13,12 +14,23 @@ const plain: Sight = { approval: 'none', withheld: false };
 const idsPerQuery = 500;
 
 /** The id by which this hub knows an author's owner, unless that is its own. */
-export function foreignOwnerOf({ directory }: Hub, { id, owner }: Person): string | undefined {
+export function foreignOwnerOf(hub: Hub, { id, owner, unproved }: Person): string | undefined {
+  const { directory } = hub;
   const own = directory.machine.owner;
-  if (!owner || owner.id === own.id || owner.id === own.teamId) return undefined;
-  // What was written before its owner joined the team bears an id that the team does not know.
-  const known = directory.findOwner(owner.id) ?? directory.find(id)?.machine.owner ?? owner;
-  return known.id === own.id ? undefined : known.id;
+  if (!owner || (!unproved && (owner.id === own.id || owner.id === own.teamId))) return undefined;
+  const stamped = localOwnerId(hub, owner);
+  if (unproved || directory.findOwner(stamped)) return stamped;
+  // What was written in an earlier team bears an id that this one does not know.
+  const known = directory.find(id)?.machine.owner.id ?? stamped;
+  return known === own.id ? undefined : known;
+}
+
+/** The party here that wrote something. Another machine's history can hold an id that is someone else's by now. */
+export function partyOf(hub: Hub, author: Person): Party | undefined {
+  if (author.unproved) return undefined;
+  if (author.kind === 'bot') return hub.directory.bot;
+  const party = hub.directory.find(author.id);
+  return party?.machine.local && foreignOwnerOf(hub, author) ? undefined : party;
 }
 
 /**
@@ -46,7 +58,9 @@ export async function sightOf(
       withheld: false,
     };
     const { approval } = verdict;
-    const held = approval === 'pending' && (verdict.withheld || hub.policies.withholds(owner));
+    // Text that is no known owner's may be that of one who is held.
+    const ownerless = author.unproved === true && !hub.directory.findOwner(owner);
+    const held = approval === 'pending' && (verdict.withheld || ownerless || hub.policies.withholds(owner));
     return { approval, withheld: held || approval === 'rejected' };
   };
 }

@@ -8,10 +8,20 @@ import { addFiles } from './migrations/004-files.ts';
 import { addBridgedNames } from './migrations/005-bridged-names.ts';
 import { addProjects } from './migrations/006-projects.ts';
 import { addSearch } from './migrations/007-search.ts';
+import { addReplicas } from './migrations/008-replicas.ts';
 import type { Database, Tables } from './tables.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
-const migrations = [createMail, addTeams, addAttachments, addFiles, addBridgedNames, addProjects, addSearch];
+const migrations = [
+  createMail,
+  addTeams,
+  addAttachments,
+  addFiles,
+  addBridgedNames,
+  addProjects,
+  addSearch,
+  addReplicas,
+];
 
 /** Enough for every query shape, batch sizes included. */
 const statementCacheSize = 500;

@@ -50,6 +50,14 @@ const largestFetch = 2 * linkLimits.parcelBytes;
 const largestAnswer = 2 ** 20;
 const longestErrorText = 500;
 
+const longPolls: LinkKey[] = ['POST /team/fetch', 'POST /team/projects/follow', 'POST /team/projects/list'];
+const largeAnswers: LinkKey[] = ['POST /team/files/list', 'POST /team/projects/join'];
+const largeRequests: LinkKey[] = [
+  'POST /team/relay',
+  'POST /team/projects/begin',
+  'POST /team/projects/upload',
+];
+
 const errorBody = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 
 /** The refusals that a team hub has reason to give. Any other, such as a 401, would be taken for this host's own. */
@@ -89,13 +97,12 @@ export class LinkClient {
     input: LinkInput<K>,
     options: CallOptions = {},
   ): Promise<LinkOutput<K>> {
-    const fetches = key === 'POST /team/fetch';
-    const isLarge = fetches || key === 'POST /team/files/list';
+    const isLarge = longPolls.includes(key) || largeAnswers.includes(key);
     const exchange = {
       path: key.slice('POST '.length),
       body: JSON.stringify(input),
-      quiet: quietTimeout + (fetches ? linkLimits.waitMs : 0),
-      longest: isLarge || key === 'POST /team/relay' ? longestTransfer : longestCall,
+      quiet: quietTimeout + (longPolls.includes(key) ? linkLimits.waitMs : 0),
+      longest: isLarge || largeRequests.includes(key) ? longestTransfer : longestCall,
       signal: options.signal,
     };
     const { response, body } = await this.#exchange(exchange, (answer) =>
@@ -217,11 +224,15 @@ function parseJson(body: Buffer): unknown {
 function refusalOf({ statusCode }: IncomingMessage, json: unknown): SconsoleError {
   const error = errorBody.safeParse(json).data?.error;
   if (!error) return new SconsoleError('team_hub_fault', `The team hub answered with HTTP ${statusCode}.`);
-  // Plain text on one line, and marked as another machine's word.
-  const text = error.message
+  const code = passedOn.includes(error.code) ? (error.code as ErrorCode) : 'team_hub_fault';
+  return new SconsoleError(code, hubSays(error.message), { remedy: '' });
+}
+
+/** Plain text on one line, and marked as another machine's word. */
+export function hubSays(message: string): string {
+  const text = message
     .slice(0, longestErrorText)
     .replace(/[\p{C}\p{Z}<>]+/gu, ' ')
     .trim();
-  const code = passedOn.includes(error.code) ? (error.code as ErrorCode) : 'team_hub_fault';
-  return new SconsoleError(code, `The team hub says: ${text}`, { remedy: '' });
+  return `The team hub says: ${text}`;
 }

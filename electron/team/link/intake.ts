@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { parcel as parcelSchema, teamMachine } from '#shared/contracts/parcels.ts';
 import type { LinkInput, LinkOutput } from '#shared/contracts/team-link.ts';
 import { codeOf } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
 import { enqueue, type Outgoing } from '../../hub/relay/outbox.ts';
 import { receiveParcels, type Arrived } from '../../hub/relay/receive.ts';
 import { applyTeamDirectory, type TeamEntry } from '../../hub/relay/team-directory.ts';
@@ -22,6 +23,14 @@ const refusable = z.object({
 
 /** Parties are never deleted, so a team hub that keeps inventing them must run into a ceiling. */
 const mostPartiesEver = 50_000;
+
+export async function admission({ store, directory }: Hub): Promise<(partyId: number) => boolean> {
+  const { known } = await store.db
+    .selectFrom('parties')
+    .select((eb) => eb.fn.countAll().as('known'))
+    .executeTakeFirstOrThrow();
+  return (id) => Number(known) < mostPartiesEver || directory.find(id) !== undefined;
+}
 
 /** Fetches from the team hub and applies what it says, no faster than this host allows. */
 export class Intake {
@@ -86,7 +95,7 @@ export class Intake {
 
   async #takeDirectory(items: unknown[]): Promise<void> {
     const { directory } = this.#options.hub;
-    const entries = readEntries(items, await this.#admission());
+    const entries = readEntries(items, await admission(this.#options.hub));
     this.#allowances.directories.spend(1);
     this.#allowances.newParties.spend(
       entries.flatMap(({ parties }) => parties).filter(({ id }) => !directory.find(id)).length,
@@ -102,19 +111,10 @@ export class Intake {
     return hub.store.write((change) => applyTeamDirectory(hub, change, entries));
   }
 
-  async #admission(): Promise<(partyId: number) => boolean> {
-    const { store, directory } = this.#options.hub;
-    const { known } = await store.db
-      .selectFrom('parties')
-      .select((eb) => eb.fn.countAll().as('known'))
-      .executeTakeFirstOrThrow();
-    return (id) => Number(known) < mostPartiesEver || directory.find(id) !== undefined;
-  }
-
   async #takeParcels(items: News['parcels']): Promise<void> {
     if (items.length === 0) return;
     const { hub, logger } = this.#options;
-    const admits = await this.#admission();
+    const admits = await admission(this.#options.hub);
     const arrivals: Arrived[] = [];
     const unusable: unknown[] = [];
     for (const item of items) {

@@ -2,10 +2,11 @@ import { Kysely, sql, SqliteDialect } from 'kysely';
 import { checkDatabase, openDatabase, schemaVersion } from '../../storage/sqlite.ts';
 import { createRelay } from './migrations/001-relay.ts';
 import { addFiles } from './migrations/002-files.ts';
+import { addSharedProjects } from './migrations/003-projects.ts';
 import type { TeamDatabase, TeamTables } from './tables.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
-const migrations = [createRelay, addFiles];
+const migrations = [createRelay, addFiles, addSharedProjects];
 
 export async function openTeamDatabase(path: string): Promise<TeamDatabase> {
   checkDatabase(path, migrations.length);

@@ -97,7 +97,7 @@ export async function relay(
 }
 
 /** Counts as many of the wanted parcels as this minute still allows, and refuses if that is none. */
-async function takeAllowance(
+export async function takeAllowance(
   db: TeamDatabase,
   machineId: string,
   wanted: number,

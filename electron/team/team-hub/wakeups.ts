@@ -6,12 +6,13 @@ export const everyone = '*';
 export class Wakeups {
   readonly #events = new EventEmitter().setMaxListeners(0);
 
-  wake(machineId: string): void {
-    this.#events.emit(machineId);
+  /** A topic is a machine's id, or whatever else requests wait on, such as a project. */
+  wake(topic: string): void {
+    this.#events.emit(topic);
   }
 
-  subscribe(machineId: string, listener: () => void): () => void {
-    this.#events.on(machineId, listener).on(everyone, listener);
-    return () => void this.#events.off(machineId, listener).off(everyone, listener);
+  subscribe(topic: string, listener: () => void): () => void {
+    this.#events.on(topic, listener).on(everyone, listener);
+    return () => void this.#events.off(topic, listener).off(everyone, listener);
   }
 }

@@ -21,6 +21,7 @@ export interface Accepted {
 }
 
 export type RoundCommand = { kind: 'start'; order: string[] } | { kind: 'skip' } | { kind: 'stop' };
+type RoundOrder = Extract<Action, { kind: RoundCommand['kind'] }>;
 
 const roundSubjects = { start: 'Start rounds', skip: 'Skip this turn', stop: 'Stop rounds' };
 
@@ -80,14 +81,20 @@ export async function commandRound(
   const room = await findRoom(db, actor, roomName);
   if (command.kind !== 'start' && !(await readRound(db, actor.project, room.name)))
     throw new SconsoleError('not_found', `No round is on in ${room.name}.`, { remedy: 'Start one first.' });
-  const action: Action =
+  const action: RoundOrder =
     command.kind === 'start' ? { kind: 'start', order: readOrder(actor, room, command.order) } : command;
   return record(db, actor, {
     ...blankPost(actor.project, last_seq + 1, room, actor.author),
-    subject: roundSubjects[command.kind],
-    content: action.kind === 'start' ? `Order: ${action.order.map(({ name }) => name).join(', ')}` : '',
+    ...roundText(action),
     action,
   });
+}
+
+export function roundText(action: RoundOrder): Pick<LoggedPost, 'subject' | 'content'> {
+  return {
+    subject: roundSubjects[action.kind],
+    content: action.kind === 'start' ? `Order: ${action.order.map(({ name }) => name).join(', ')}` : '',
+  };
 }
 
 function readOrder(actor: Actor, room: RoomRecord, names: string[]): Person[] {

@@ -10,6 +10,8 @@ export interface Person {
   kind: PartyKind;
   /** Null only for the ledger's own bot, whose words are nobody's text. */
   owner: { id: string; name: string } | null;
+  /** The team hub named this id, but the party that has it here did not write this. */
+  unproved?: true;
 }
 
 /** The id is null for a mere name, which an adopted folder may hold. */
