@@ -13,7 +13,7 @@ import { scratchFolder } from '../../test/rig/served-host.ts';
 import { secondsOf } from './measure.ts';
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 300_000];
-const tries = 21;
+const tries = 200;
 const sentTogether = 250;
 const cases = [
   ['agent0', 'migration'],
@@ -30,11 +30,12 @@ const cases = [
 const textOf = (index: number): string =>
   `Migration ${index} of the orders table touches src/auth.ts and build${(index * 7919) % 100_003}. 请帮我分析数据 서버에서 확인`;
 
-async function medianMs(hub: Hub, reader: Party, text: string): Promise<string> {
-  const seconds: number[] = [];
-  while (seconds.length < tries)
-    seconds.push(await secondsOf(() => search(hub, reader, { text, limit: 20 })));
-  return (1000 * (seconds.sort((a, b) => a - b)[tries >> 1] ?? 0)).toFixed(1);
+/** Processor time, which other programs on the machine disturb less than the clock. */
+async function meanMs(hub: Hub, reader: Party, text: string): Promise<string> {
+  const start = process.cpuUsage();
+  for (let done = 0; done < tries; done++) await search(hub, reader, { text, limit: 20 });
+  const { user, system } = process.cpuUsage(start);
+  return ((user + system) / 1000 / tries).toFixed(1);
 }
 
 const folder = scratchFolder();
@@ -65,7 +66,7 @@ try {
       `${size} messages: ${Math.round(fresh / seconds)} indexed a second, ${Math.round(bytes)} bytes of index each`,
     );
     for (const [name, text] of cases)
-      console.log(`  ${name} finds "${text}": ${await medianMs(hub, agent(name), text)} ms`);
+      console.log(`  ${name} finds "${text}": ${await meanMs(hub, agent(name), text)} ms`);
   }
 } finally {
   await hub.store.close();
