@@ -14,13 +14,14 @@ const variables = [
 
 const files = [
   ['config.json', 'The settings that differ from the defaults'],
-  ['hub.db', 'Agents, token hashes and mail (SQLite)'],
+  ['hub.db', 'Agents, token hashes, mail and projects (SQLite)'],
   [
     'station.db',
     "The doorbell's log and switches, and how each agent was last started, `--env` values included (SQLite)",
   ],
   ['team/', "This machine's credential for its team; on a team hub, also its database and certificate"],
   ['agent_upload/', 'Each workspace, with the latest version of its files'],
+  ['file_store/', 'Earlier versions, and the bytes of attachments'],
   ['bridges.db', 'What has passed through each bridged folder (SQLite)'],
   ['profiles/', 'Your own [profiles](profiles.md)'],
   ['agents/, bin/', "What is attached to each launch, and the agents' `sconsole`"],
