@@ -104,6 +104,23 @@ GET /api/team/files                        | full read key console      | device
 POST /api/team/files                       | full send key console      | -
 GET /api/team/files/:id                    | full read key console      | device
 DELETE /api/team/files/:id                 | key console                | -
+GET /api/projects                          | key console                | device
+GET /api/rooms                             | full read key console      | device
+GET /api/rooms/:room/posts                 | full read key console      | device
+POST /api/rooms/:room/read                 | full read key console      | device
+POST /api/rooms/:room/posts                | full send key console      | device
+GET /api/posts/:id                         | full read key console      | device
+GET /api/posts/:id/attachments/:name       | full read key console      | device
+GET /api/mentions                          | full read                  | -
+PUT /api/rooms/:room/round                 | key console                | -
+POST /api/rooms/:room/round/skip           | key console                | device
+DELETE /api/rooms/:room/round              | key console                | device
+GET /api/board                             | full read key console      | device
+GET /api/board/:task/history               | full read key console      | device
+GET /api/locks                             | full read key console      | device
+POST /api/locks                            | full send                  | -
+POST /api/locks/release                    | full send key console      | -
+POST /api/counters/:counter/next           | full send                  | -
 GET /api/workspaces                        | full read key console      | device
 POST /api/workspaces/:workspace/upload     | full key console           | -
 GET /api/workspaces/:workspace/files       | full read key console      | device

@@ -50,13 +50,23 @@ async function locate(
   }
   if (version !== undefined)
     throw new CommandError('usage', 'An attached or shared file is one version. Leave out --version.');
-  if (word !== 'team')
-    return { route: encodeRequest('GET /api/messages/:id/attachments/:name', { id: word, name }), name };
+  if (word !== 'team') {
+    const kind = (await isPost(word)) ? 'posts' : 'messages';
+    return { route: encodeRequest(`GET /api/${kind}/:id/attachments/:name`, { id: word, name }), name };
+  }
   const shared = await callAsAgent('GET /api/team/files', {});
   const found = shared.find((file) => file.id === name || file.name.normalize() === name.normalize());
   if (found) return { route: encodeRequest('GET /api/team/files/:id', { id: found.id }), name: found.name };
   throw new CommandError(
     'not_found',
     `No file "${name}" is shared with the team. Run \`sconsole files team\`.`,
+  );
+}
+
+/** Posts and mail have ids of one form, and a room's readers have no mail for most of its posts. */
+function isPost(id: string): Promise<boolean> {
+  return callAsAgent('GET /api/posts/:id', { id }).then(
+    () => true,
+    () => false,
   );
 }
