@@ -3,13 +3,20 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import type { Presence } from '#shared/contracts/agents.ts';
+import type { Adoption } from '#shared/contracts/bridges.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Party } from '../hub/identity/party.ts';
-import { listBridges, openBridgesDatabase } from './database.ts';
-import type { Surroundings } from './folder/folder-bridge.ts';
+import { usualProject } from '../hub/projects/members.ts';
+import { surveyFolder, type Survey } from './chatrooms/adoption.ts';
+import { ChatroomsBridge } from './chatrooms/chatrooms-bridge.ts';
+import { openChatrooms } from './chatrooms/chatrooms.ts';
+import { listBridges, openBridgesDatabase, type BridgeRecord } from './database.ts';
+import type { FolderBridge, Surroundings } from './folder/folder-bridge.ts';
 import { Folder } from './folder/folder.ts';
 import { markedBridge, markerPath } from './folder/marker.ts';
 import { VolumeBridge } from './volume/volume-bridge.ts';
+
+const stirringEvents = ['mail', 'directory', 'project', 'approvals'] as const;
 
 export function bridgesDatabasePath(home: string): string {
   return join(home, 'bridges.db');
@@ -19,7 +26,7 @@ export function bridgesDatabasePath(home: string): string {
 export class Bridges {
   readonly #surroundings: Surroundings;
   readonly #databasePath: string;
-  readonly #bridges = new Map<string, VolumeBridge>();
+  readonly #bridges = new Map<string, FolderBridge>();
   readonly #nudge = (): void => this.#bridges.forEach((bridge) => bridge.passes.soon());
   #database: Sqlite.Database | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
@@ -31,17 +38,16 @@ export class Bridges {
 
   async start(): Promise<void> {
     if (!existsSync(this.#databasePath)) return;
-    const database = this.#open();
-    for (const record of listBridges(database).filter(({ removed }) => !removed))
-      this.#bridges.set(record.id, new VolumeBridge(this.#surroundings, database, record));
+    for (const record of listBridges(this.#open()).filter(({ removed }) => !removed))
+      this.#bridges.set(record.id, this.#create(record));
     this.#nudge();
   }
 
-  list(): VolumeBridge[] {
+  list(): FolderBridge[] {
     return [...this.#bridges.values()];
   }
 
-  get(id: string): VolumeBridge {
+  get(id: string): FolderBridge {
     const bridge = this.#bridges.get(id);
     if (bridge) return bridge;
     throw new SconsoleError('not_found', `There is no bridge "${id}".`, {
@@ -50,31 +56,20 @@ export class Bridges {
   }
 
   /** Bridging a folder again, even one that has moved, carries on where its bridge left off. */
-  addVolume(path: string): Promise<VolumeBridge> {
+  addVolume(path: string): Promise<FolderBridge> {
+    return this.#inTurn(() => this.#add(this.#recordFor('volume', existingFolder(path), undefined)));
+  }
+
+  addChatrooms(path: string, project: string | undefined, dryRun: boolean): Promise<Adoption> {
     return this.#inTurn(async () => {
-      const folder = existingFolder(path);
-      const id = this.#idFor(folder);
-      const running = this.#bridges.get(id);
-      if (running?.folder.root === folder) return running.setUp().then(() => running);
-      await running?.passes.stop();
-      const record = {
-        id,
-        kind: 'volume',
-        folder,
-        adopted: running ? 1 : 0,
-        removed: running ? 0 : 1,
-      } as const;
-      const bridge = new VolumeBridge(this.#surroundings, this.#open(), record);
-      this.#bridges.set(id, bridge);
-      try {
-        await bridge.setUp();
-        return bridge;
-      } catch (error) {
-        if (running) throw error;
-        this.#bridges.delete(id);
-        await bridge.remove();
-        throw error;
+      const record = this.#recordFor('chatrooms', existingFolder(path), project);
+      // A folder that cannot be adopted is refused before anything is recorded.
+      if (dryRun || !this.#bridges.has(record.id)) {
+        const report = await this.#survey(record);
+        if (dryRun) return { ...report, dry_run: true, bridge: null };
       }
+      const bridge = (await this.#add(record)) as ChatroomsBridge;
+      return { ...(bridge.adoption as Survey['report']), dry_run: false, bridge: bridge.status() };
     });
   }
 
@@ -108,21 +103,56 @@ export class Bridges {
   }
 
   async close(): Promise<void> {
-    this.#surroundings.hub.events.off('mail', this.#nudge).off('directory', this.#nudge);
+    for (const event of stirringEvents) this.#surroundings.hub.events.off(event, this.#nudge);
     await Promise.all(this.list().map((bridge) => bridge.passes.stop()));
     await this.#lastChange;
     this.#bridges.clear();
     this.#database?.close();
   }
 
-  #working(): VolumeBridge[] {
+  #working(): FolderBridge[] {
     return this.list().filter((bridge) => !bridge.paused);
   }
 
-  #idFor(folder: string): string {
+  #create(record: BridgeRecord): FolderBridge {
+    const Bridge = record.kind === 'volume' ? VolumeBridge : ChatroomsBridge;
+    return new Bridge(this.#surroundings, this.#open(), record);
+  }
+
+  async #add(record: BridgeRecord): Promise<FolderBridge> {
+    const running = this.#bridges.get(record.id);
+    if (running?.folder.root === record.folder) return running.setUp().then(() => running);
+    await running?.passes.stop();
+    const bridge = this.#create(record);
+    this.#bridges.set(record.id, bridge);
+    try {
+      await bridge.setUp();
+      return bridge;
+    } catch (error) {
+      if (running) throw error;
+      this.#bridges.delete(record.id);
+      await bridge.remove();
+      throw error;
+    }
+  }
+
+  async #survey(record: BridgeRecord): Promise<Survey['report']> {
+    const database = this.#database ?? openBridgesDatabase(':memory:');
+    try {
+      return (await surveyFolder(openChatrooms(this.#surroundings.hub, database, record))).report;
+    } finally {
+      if (database.memory) database.close();
+    }
+  }
+
+  #recordFor(kind: BridgeRecord['kind'], folder: string, project: string | undefined): BridgeRecord {
     const marked = markedBridge(new Folder(folder));
     const records = existsSync(this.#databasePath) ? listBridges(this.#open()) : [];
-    const known = records.find((record) => (marked ? record.id === marked : record.folder === folder));
+    const isAsked = (record: BridgeRecord): boolean =>
+      record.kind === kind && record.project === (project ?? record.project);
+    const known = records.findLast((record) =>
+      marked ? record.id === marked : record.folder === folder && (isAsked(record) || !record.removed),
+    );
     const isCopy = known && known.folder !== folder && markedBridge(new Folder(known.folder)) === marked;
     if (marked && (!known || isCopy)) {
       const holder = known ? `the bridge of ${known.folder}` : "another Sconsole's bridge";
@@ -130,13 +160,27 @@ export class Bridges {
         remedy: `A folder has one bridge. Remove that one, or delete ${markerPath} from this folder.`,
       });
     }
-    return known?.id ?? `br_${randomBytes(6).toString('hex')}`;
+    if (known && !isAsked(known)) {
+      const as = known.project === null ? 'as a volume' : `with the project ${known.project}`;
+      throw new SconsoleError('name_taken', `${folder} is already bridged, ${as}.`, {
+        remedy: 'A folder has one bridge. Run `sconsole bridge remove` first.',
+      });
+    }
+    const running = known !== undefined && this.#bridges.has(known.id);
+    return {
+      id: known?.id ?? `br_${randomBytes(6).toString('hex')}`,
+      kind,
+      folder,
+      project: kind === 'volume' ? null : (known?.project ?? project ?? usualProject),
+      adopted: running ? 1 : 0,
+      removed: running ? 0 : 1,
+    };
   }
 
   #open(): Sqlite.Database {
     if (this.#database) return this.#database;
     this.#database = openBridgesDatabase(this.#databasePath);
-    this.#surroundings.hub.events.on('mail', this.#nudge).on('directory', this.#nudge);
+    for (const event of stirringEvents) this.#surroundings.hub.events.on(event, this.#nudge);
     return this.#database;
   }
 

@@ -32,12 +32,19 @@ const migrations = [
      value text not null,
      primary key (bridge_id, topic, key)
    );`,
+  `alter table bridges add column project text;
+   create table room_files (
+     id integer primary key autoincrement,
+     bridge_id text not null references bridges (id),
+     version text not null
+   );`,
 ];
 
 export interface BridgeRecord {
   id: string;
-  kind: 'volume';
+  kind: 'volume' | 'chatrooms';
   folder: string;
+  project: string | null;
   /** Whether what the folder held at set-up has been taken in as history. */
   adopted: 0 | 1;
   /** The record stays, so that bridging the folder again imports nothing twice. */
@@ -66,7 +73,7 @@ export function listBridges(database: Sqlite.Database): BridgeRecord[] {
 export function saveBridge(database: Sqlite.Database, record: BridgeRecord): void {
   database
     .prepare(
-      `insert into bridges values (@id, @kind, @folder, @adopted, @removed)
+      `insert into bridges values (@id, @kind, @folder, @adopted, @removed, @project)
        on conflict (id) do update set folder = @folder, adopted = @adopted, removed = @removed`,
     )
     .run(record);

@@ -17,6 +17,8 @@ interface Finding {
   fault: BadFile;
   /** Whom to tell. */
   sender?: Party | undefined;
+  /** Tells of it in another way than by mail. False if that must be tried again. */
+  tell?: ((cause: string) => Promise<boolean>) | undefined;
   /** When the file last changed, in Unix ms. */
   modified?: number | undefined;
   /** Set for a fault that lasts until the file changes. */
@@ -80,7 +82,7 @@ export class BadFiles {
       if (!found.has(path)) this.#complaints.set(path, undefined);
 
     for (const [path, finding] of found) {
-      const { fault, sender, modified } = finding;
+      const { fault, sender, modified, tell } = finding;
       const doubt = doubted.get(path);
       const since = doubt && doubt.modified === modified ? doubt.since : Date.now();
       this.#doubted.set(path, { ...finding, since });
@@ -89,7 +91,9 @@ export class BadFiles {
       if (!earlier && Date.now() - Math.min(since, modified ?? since) < fault.patience) continue;
       const cause = `It ${fault.message}.`;
       if (earlier?.cause === cause && earlier.told) continue;
-      const told = !sender || sender.retired || (await this.#tell(hub, send, sender, path, cause));
+      const told = tell
+        ? await tell(cause)
+        : !sender || sender.retired || (await this.#tell(hub, send, sender, path, cause));
       this.#complaints.set(path, { cause, since: earlier?.since ?? Date.now(), told });
     }
   }

@@ -1,8 +1,11 @@
 import type Sqlite from 'better-sqlite3';
 import type { Logger } from 'pino';
+import type { Presence } from '#shared/contracts/agents.ts';
 import type { BridgeStatus } from '#shared/contracts/bridges.ts';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../../hub/hub.ts';
+import type { Party } from '../../hub/identity/party.ts';
+import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
 import type { Send } from '../../hub/mail/send.ts';
 import { saveBridge, type BridgeRecord } from '../database.ts';
 import { BadFiles } from './bad-files.ts';
@@ -19,8 +22,20 @@ export interface Surroundings {
   changed(): void;
 }
 
+/** Who a folder speaks for. */
+interface Membership {
+  /** Whether it came in through this folder. */
+  isOwn(party: Party): boolean;
+  speaksFor(party: Party): boolean;
+  presenceOf(agent: Party): Presence;
+}
+
+/** Thrown by a pass that must not go on. The bridge is paused with its message, until a pass gets through. */
+export class Halt extends Error {}
+
 /** What every kind of bridge does: it owns a marked folder, passes over it, pauses, and reports bad files. */
 export abstract class FolderBridge {
+  abstract readonly members: Membership;
   readonly id: string;
   readonly folder: Folder;
   readonly passes = new Passes(() => this.#guardedPass());
@@ -33,13 +48,16 @@ export abstract class FolderBridge {
 
   constructor(surroundings: Surroundings, database: Sqlite.Database, record: BridgeRecord) {
     this.id = record.id;
-    this.folder = new Folder(record.folder);
+    this.folder = new Folder(record.folder, record.kind === 'volume');
     this.badFiles = new BadFiles(record.id, new Memos(database, record.id, 'bad files'));
     this.#surroundings = surroundings;
     this.#database = database;
     this.#record = record;
   }
 
+  /** Removes one of the folder's own agents. */
+  abstract forget(agent: Party): Promise<void>;
+  protected abstract setLinked(agent: Party, linked: boolean): void;
   protected abstract agents(): BridgeStatus['agents'];
   /** Readies the folder, before it is marked. */
   protected abstract prepare(wasMarked: boolean): Promise<void>;
@@ -53,17 +71,37 @@ export abstract class FolderBridge {
   }
 
   status(): BridgeStatus {
-    const { id, kind, folder } = this.#record;
+    const { id, kind, folder, project } = this.#record;
     const paused = this.#pause?.cause ?? null;
     return {
       id,
       kind,
       folder,
-      project: null,
+      project,
       paused,
       bad_files: this.badFiles.list(),
       agents: this.agents(),
     };
+  }
+
+  link(agent: Party, linked: boolean): Promise<void> {
+    if (agent.bridgeId !== null)
+      throw new SconsoleError('invalid_request', `${agent.address} came in through a folder.`, {
+        remedy: 'Only an agent of the console can be linked.',
+      });
+    return this.change(async () => this.setLinked(agent, linked));
+  }
+
+  ownAgent(ref: number | string): Party {
+    const agent = resolveLocalAgent(this.#surroundings.hub.directory, ref);
+    if (this.members.isOwn(agent)) return agent;
+    throw new SconsoleError(
+      'unknown_agent',
+      `${agent.address} did not come in through ${this.folder.root}.`,
+      {
+        remedy: 'Run `sconsole bridge list` to see those that did.',
+      },
+    );
   }
 
   /** In Unix ms, if the human is needed. */
@@ -118,7 +156,8 @@ export abstract class FolderBridge {
       if (!cause) await this.badFiles.report(hub, send);
       if (!cause && !this.#record.adopted) this.#save({ adopted: 1 });
     } catch (error) {
-      cause = `The bridge failed, and keeps trying: ${messageOf(error)}`;
+      cause =
+        error instanceof Halt ? error.message : `The bridge failed, and keeps trying: ${messageOf(error)}`;
       if (cause !== this.#pause?.cause) logger.error({ err: error, bridge: this.id }, 'A bridge failed.');
     }
     this.#pause = cause === undefined ? undefined : { cause, since: this.#pause?.since ?? Date.now() };

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join, posix } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { codeOf } from '#shared/errors.ts';
 
 /** A fault of one file or folder. Its message completes "PATH …", and never quotes what the file holds. */
@@ -17,7 +18,7 @@ export class BadFile extends Error {
 /** Far above any real inbox, and still listed in a few ms. */
 const mostEntries = 20_000;
 const staging = '.sconsole-staging';
-const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, O_DIRECTORY } = fs.constants;
+const { O_RDONLY, O_WRONLY, O_NOFOLLOW, O_NONBLOCK, O_DIRECTORY } = fs.constants;
 /** Where a folder can be named by its descriptor, swapping it for a link after the check achieves nothing. */
 const pinsFolders = process.platform === 'linux' && fs.existsSync('/proc/self/fd');
 
@@ -27,9 +28,12 @@ const pinsFolders = process.platform === 'linux' && fs.existsSync('/proc/self/fd
  */
 export class Folder {
   readonly root: string;
+  readonly #openToAll: boolean;
 
-  constructor(root: string) {
+  /** `openToAll` opens the folders that it writes in to every user id, since a container's is rarely the host's. */
+  constructor(root: string, openToAll = false) {
     this.root = root;
+    this.#openToAll = openToAll;
   }
 
   /** Leaves out hidden names, which are editors' and writers' temporary files. */
@@ -47,6 +51,33 @@ export class Folder {
       }
     });
     return names.filter((name) => !name.startsWith('.')).sort();
+  }
+
+  /** As `list`, with what each name is. */
+  survey(path: string): [string, fs.Stats][] {
+    const names = this.list(path);
+    const found = this.#inside(path, false, (place) =>
+      names.flatMap((name): [string, fs.Stats][] => {
+        const stats = fs.lstatSync(join(place, name), { throwIfNoEntry: false });
+        return stats ? [[name, stats]] : [];
+      }),
+    );
+    return found ?? [];
+  }
+
+  /** Refuses what `read` would. */
+  statFile(path: string, mostBytes: number): fs.Stats | undefined {
+    const stats = this.stat(path);
+    if (stats) checkReadable(stats, mostBytes);
+    return stats;
+  }
+
+  /** For a file too large to hold in memory. Whoever takes the stream destroys it. */
+  stream(path: string, mostBytes: number): fs.ReadStream | undefined {
+    return this.#at(path, false, (file) => {
+      const end = Math.max(0, checkReadable(fs.lstatSync(file), mostBytes) - 1);
+      return fs.createReadStream('', { fd: fs.openSync(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK), end });
+    });
   }
 
   stat(path: string): fs.Stats | undefined {
@@ -70,18 +101,17 @@ export class Folder {
     this.#at(path, false, (file) => fs.unlinkSync(file));
   }
 
-  /** Open to every user id, since a container's is rarely the host's. */
   makeFolder(path: string): void {
     this.#inside(path, true, () => undefined);
   }
 
-  write(path: string, text: string, mode?: number): void {
+  write(path: string, text: string | Uint8Array, mode?: number): void {
     this.stage(path, text, mode);
     this.publish(path);
   }
 
   /** Writes the file out of sight. */
-  stage(path: string, text: string, mode = 0o644): void {
+  stage(path: string, text: string | Uint8Array, mode = 0o644): void {
     this.#at(stagedPath(path), true, (file) => {
       fs.rmSync(file, { force: true });
       const descriptor = fs.openSync(file, 'wx');
@@ -95,10 +125,24 @@ export class Folder {
     });
   }
 
+  async stageStream(key: string, bytes: AsyncIterable<Uint8Array>): Promise<void> {
+    this.stage(key, '');
+    const fd = this.#at(stagedPath(key), true, (file) =>
+      fs.openSync(file, O_WRONLY | O_NOFOLLOW | O_NONBLOCK),
+    );
+    await pipeline(bytes, fs.createWriteStream('', { fd, flush: true })).catch((error: unknown) => {
+      throw explain(error);
+    });
+  }
+
+  isStaged(key: string): boolean {
+    return this.stat(stagedPath(key)) !== undefined;
+  }
+
   /** Moves a staged file into place. Doing so twice does nothing, which makes it safe to repeat after a crash. */
-  publish(path: string): void {
-    if (!this.stat(stagedPath(path))) return;
-    this.#at(stagedPath(path), false, (from) => this.#at(path, true, (to) => fs.renameSync(from, to)));
+  publish(key: string, path = key): void {
+    if (!this.isStaged(key)) return;
+    this.#at(stagedPath(key), false, (from) => this.#at(path, true, (to) => fs.renameSync(from, to)));
   }
 
   removeStaging(): void {
@@ -125,7 +169,7 @@ export class Folder {
           place = `/proc/self/fd/${descriptors.at(-1)}`;
         }
         const closed = (stats.mode & 0o777) !== 0o777 && stats.uid === process.getuid?.();
-        if (create && closed && name !== staging) fs.chmodSync(place, 0o777);
+        if (create && this.#openToAll && closed && name !== staging) fs.chmodSync(place, 0o777);
       }
       return work(place);
     } catch (error) {

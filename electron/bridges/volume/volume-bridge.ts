@@ -1,9 +1,7 @@
 import type Sqlite from 'better-sqlite3';
 import type { BridgeStatus } from '#shared/contracts/bridges.ts';
-import { SconsoleError } from '#shared/errors.ts';
 import type { Party } from '../../hub/identity/party.ts';
 import { retireAgent } from '../../hub/identity/registry.ts';
-import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
 import type { BridgeRecord } from '../database.ts';
 import { FolderBridge, type Surroundings } from '../folder/folder-bridge.ts';
 import { Ledger } from '../folder/ledger.ts';
@@ -37,26 +35,6 @@ export class VolumeBridge extends FolderBridge {
     };
   }
 
-  link(agent: Party, linked: boolean): Promise<void> {
-    if (agent.bridgeId !== null)
-      throw new SconsoleError('invalid_request', `${agent.address} came in through a folder.`, {
-        remedy: 'Only an agent of the console can be linked.',
-      });
-    return this.change(async () => this.members.linked.set(agent.id, linked || undefined));
-  }
-
-  ownAgent(ref: number | string): Party {
-    const agent = resolveLocalAgent(this.#volume.hub.directory, ref);
-    if (this.members.isOwn(agent)) return agent;
-    throw new SconsoleError(
-      'unknown_agent',
-      `${agent.address} did not come in through ${this.folder.root}.`,
-      {
-        remedy: 'Run `sconsole bridge list` to see those that did.',
-      },
-    );
-  }
-
   forget(agent: Party): Promise<void> {
     const { hub, folder, members } = this.#volume;
     return this.change(async () => {
@@ -65,6 +43,10 @@ export class VolumeBridge extends FolderBridge {
       members.sawStop(members.numberOf(agent));
       await retireAgent(hub, agent);
     });
+  }
+
+  protected setLinked(agent: Party, linked: boolean): void {
+    this.members.linked.set(agent.id, linked || undefined);
   }
 
   protected agents(): BridgeStatus['agents'] {

@@ -17,7 +17,10 @@ export async function chooseBridge(ref: string | undefined, agent?: string): Pro
   );
   if (match && others.length === 0) return match;
   if (bridges.length === 0)
-    throw new CommandError('not_found', 'No folder is bridged. Run `sconsole bridge volume DIR`.');
+    throw new CommandError(
+      'not_found',
+      'No folder is bridged. Run `sconsole bridge volume DIR` or `sconsole bridge chatrooms DIR`.',
+    );
   const cause =
     ref === undefined ? 'Several folders are bridged: add `--bridge`.' : `"${ref}" is not bridged.`;
   throw new CommandError('not_found', `${cause} Run \`sconsole bridge list\` to see them.`);

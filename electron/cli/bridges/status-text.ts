@@ -2,7 +2,7 @@ import type { BridgeStatus } from '#shared/contracts/bridges.ts';
 import { oneLine } from '../output/harmless.ts';
 import { listing } from '../output/table.ts';
 
-export function statusText({ id, kind, folder, paused, agents, bad_files }: BridgeStatus): string {
+export function statusText({ id, kind, folder, project, paused, agents, bad_files }: BridgeStatus): string {
   const rows = agents.map(({ instance_id, name, known_as, stale, linked }) => [
     instance_id,
     name,
@@ -10,7 +10,11 @@ export function statusText({ id, kind, folder, paused, agents, bad_files }: Brid
     (linked && 'linked') || (stale && 'stale') || '',
   ]);
   return [
-    oneLine(`The ${kind} ${folder} is bridged (${id}).`),
+    oneLine(
+      kind === 'volume'
+        ? `The volume ${folder} is bridged (${id}).`
+        : `The Chatrooms folder ${folder} is bridged with the project ${project} (${id}).`,
+    ),
     ...(paused ? [oneLine(`Paused: ${paused}`)] : []),
     listing(['ID', 'AGENT', 'IN THE FOLDER', 'NOTE'], rows, 'No agent has come in through it yet.'),
     ...bad_files.map(({ path, cause }) => oneLine(`Not used: ${path}. ${cause}`)),

@@ -17,9 +17,8 @@ export function bridgeHandlers({ bridges, hub, station }: Parts): Handlers<typeo
   return {
     'GET /api/bridges': () => bridges.list().map((bridge) => bridge.status()),
     'POST /api/bridges/volume': async ({ folder }) => (await bridges.addVolume(folder)).status(),
-    'POST /api/bridges/chatrooms': () => {
-      throw new SconsoleError('unavailable', 'This build cannot bridge a Chatrooms folder.', { remedy: '' });
-    },
+    'POST /api/bridges/chatrooms': ({ folder, project, dry_run = false }) =>
+      bridges.addChatrooms(folder, project, dry_run),
     'DELETE /api/bridges/:id': async ({ id }) => {
       await bridges.remove(id);
       return {};
@@ -39,6 +38,14 @@ export function bridgeHandlers({ bridges, hub, station }: Parts): Handlers<typeo
     'POST /api/bridges/:id/agents/:agent/renumber': async ({ id, agent }) => {
       const bridge = bridges.get(id);
       const member = bridge.ownAgent(agent);
+      if (bridge.status().kind !== 'volume')
+        throw new SconsoleError(
+          'invalid_request',
+          `${member.name} has no number of its folder's to give up.`,
+          {
+            remedy: 'Only an agent of a volume can be renumbered.',
+          },
+        );
       await releaseTerminal(member.id);
       await bridge.change(() => renumberAgent(hub, member));
       return bridge.status();

@@ -119,7 +119,9 @@ function checkNameIsFree(hub: Hub, name: string, except?: Party): void {
     throw new SconsoleError('name_taken', `The name "${name}" is reserved.`);
   const holder = findOwnAgent(hub, name);
   if (holder && holder.id !== except?.id) {
-    throw new SconsoleError('name_taken', `${holder.address} already exists, on ${holder.machine.name}.`);
+    const remedy = `It came in through a bridged folder. To be that agent, run \`sconsole agent start ${holder.name}\` for a terminal or \`sconsole agent tokens ${holder.name} --new\` for tokens. Otherwise choose another name.`;
+    const cause = `${holder.address} already exists, on ${holder.machine.name}.`;
+    throw new SconsoleError('name_taken', cause, holder.bridgeId ? { remedy } : {});
   }
 }
 

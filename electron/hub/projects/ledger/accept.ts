@@ -40,7 +40,7 @@ export async function acceptPost(db: LedgerDb, actor: Actor, written: Submission
   const type = readPostType(written.type);
   const subject = written.subject.trim();
   if (!subject) throw missing(type, ['subject']);
-  const room = await findRoom(db, actor, written.room);
+  const room = await findRoom(db, actor, written.room, history);
   const resolve = (field: string, name: string): Named =>
     resolveName(actor, field, name, history || (written.mereNames ?? false));
   const listed = (written.mentions ?? []).flatMap(readNames).filter((name) => !isAll(name));

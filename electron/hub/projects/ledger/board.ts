@@ -43,8 +43,18 @@ export async function adoptSnapshot(db: LedgerDb, project: string, given: Snapsh
   );
   const snapshot: Snapshot = { adoptedBy: given.adoptedBy, tasks, nextId };
 
-  const { next_id } = await holdProject(db, project);
+  await holdProject(db, project);
   if (JSON.stringify(await readSnapshot(db, project)) === JSON.stringify(snapshot)) return;
+  await checkAdoptable(db, project);
+  await db
+    .updateTable('projects')
+    .set({ snapshot: JSON.stringify(snapshot) })
+    .where('name', '=', project)
+    .execute();
+  await storeBoard(db, project, [...startingState(snapshot).tasks.values()], nextId);
+}
+
+export async function checkAdoptable(db: LedgerDb, project: string): Promise<void> {
   const moved = await db
     .selectFrom('posts')
     .select('seq')
@@ -52,16 +62,10 @@ export async function adoptSnapshot(db: LedgerDb, project: string, given: Snapsh
     .where('has_action', '=', 1)
     .limit(1)
     .executeTakeFirst();
-  if (moved || next_id > 1) {
+  if (moved || (await readBoard(db, project)).nextId > 1) {
     throw new SconsoleError(
       'board_exists',
       `The project ${project} already has a board or rounds of its own.`,
     );
   }
-  await db
-    .updateTable('projects')
-    .set({ snapshot: JSON.stringify(snapshot) })
-    .where('name', '=', project)
-    .execute();
-  await storeBoard(db, project, [...startingState(snapshot).tasks.values()], nextId);
 }

@@ -29,22 +29,27 @@ export async function storedRooms(db: LedgerDb, project: string): Promise<RoomRe
   return rows.map((row) => ({ ...row, pair: row.pair === null ? null : (JSON.parse(row.pair) as Pair) }));
 }
 
-/** The room that a name means to the actor, who must be allowed in. It may have no posts yet. */
+export function readRoomName(written: string): string {
+  const name = nameKey(written.trim()).replace(/^#/, '');
+  if (roomName.test(name)) return name;
+  throw badField('room', `is ${quoted(written)}, and must be letters, digits, ".", "_" or "-".`);
+}
+
+/** The room that a name means to the actor, who must be allowed in unless it records history. It may have no posts yet. */
 export async function findRoom(
   db: LedgerDb,
   actor: Actor,
   written: string,
+  history = false,
 ): Promise<RoomRecord & { stored: boolean }> {
-  const name = nameKey(written.trim()).replace(/^#/, '');
-  if (!roomName.test(name))
-    throw badField('room', `is ${quoted(written)}, and must be letters, digits, ".", "_" or "-".`);
+  const name = readRoomName(written);
   const rooms = await storedRooms(db, actor.project);
   const pair = pairMeantBy(actor, name);
   const room = pair
     ? roomOfPair(rooms, pair, name)
     : (rooms.find((each) => each.name === name) ??
       rooms.find((each) => reversedName(each) === name) ?? { name, kind: kindOf(name, null), pair: null });
-  if (!mayRead(actor.author, room)) {
+  if (!history && !mayRead(actor.author, room)) {
     throw new SconsoleError(
       'forbidden',
       `${room.name} is a room for two, and ${actor.author.name} is neither.`,

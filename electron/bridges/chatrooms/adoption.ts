@@ -1,0 +1,175 @@
+import { hash } from 'node:crypto';
+import { basename, join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { partyName } from '#shared/contracts/agents.ts';
+import type { Adoption } from '#shared/contracts/bridges.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { checkAdoptable, readBoard, readSnapshot } from '../../hub/projects/ledger/board.ts';
+import type { Named } from '../../hub/projects/ledger/records.ts';
+import { asLedger } from '../../hub/projects/ledger/tables.ts';
+import { projectsOf } from '../../hub/projects/projects.ts';
+import { decodeText } from '../../storage/text-file.ts';
+import type { BadFile } from '../folder/folder.ts';
+import { boardContent, parseBoard, type BoardFile } from './board-file.ts';
+import { digestOf, foreignBoard } from './board.ts';
+import { faultOf, lastSeq, type Chatrooms } from './chatrooms.ts';
+import { partnersIn } from './imports.ts';
+import { boardPath, botName, roomsPath, statusesPath, statusPath } from './layout.ts';
+import { examine, listFiles, readText } from './reading.ts';
+import { listReaders, positionIn, readStatusFile } from './status-file.ts';
+
+export interface Survey {
+  report: Omit<Adoption, 'dry_run' | 'bridge'>;
+  /** The board's file, if the bridge did not write it. */
+  original: Buffer | undefined;
+  /** Undefined once a board has been adopted: from then on the project's counts. */
+  board: BoardFile | undefined;
+  /** By room: the last file that the earlier bot processed. */
+  processed: Map<string, string>;
+}
+
+/** Files that are read between two turns of the event loop. */
+const batchSize = 50;
+
+/** Finds what bridging would take in, and refuses a folder that cannot be adopted. It writes nothing. */
+export async function surveyFolder(chatrooms: Chatrooms): Promise<Survey> {
+  const { hub, project, folder, members, progress } = chatrooms;
+  if (!folder.stat(roomsPath)?.isDirectory()) {
+    const remedy =
+      basename(folder.root) === roomsPath
+        ? 'Give the folder above it.'
+        : 'Give the folder that holds chatrooms/ and tasks/, or make chatrooms/ to start afresh.';
+    throw new SconsoleError('invalid_request', `${folder.root} has no folder chatrooms/.`, { remedy });
+  }
+  const stage = progress.get('stage');
+  const original = essential(boardPath, () => foreignBoard(chatrooms));
+  const board = stage
+    ? undefined
+    : essential(boardPath, () => parseBoard(original ? decodeText(original) : ''));
+  const db = asLedger(hub.store.db);
+  if (board && board.nextId > 1 && !(await isAdopted(chatrooms, board))) await checkAdoptable(db, project);
+  const readers = essential(statusesPath, () => listReaders(folder));
+  const processed = new Map(
+    stage ? chatrooms.processed.entries() : readProcessed(chatrooms, readers.get(botName) ?? botName),
+  );
+
+  const found = await surveyFiles(chatrooms, stage === 'live' ? undefined : processed);
+  const named = [...readers.keys()].filter((name) => partyName.safeParse(name).success);
+  const names = [...new Set([...found.senders, ...found.partners, ...named])]
+    .filter((name) => name !== botName && name !== 'all')
+    .sort();
+  const { tasks, nextId } = board ?? (await readBoard(db, project));
+  const report = {
+    folder: folder.root,
+    project,
+    agents: names.filter((name) => !members.rival(name)),
+    name_clashes: names.filter((name) => members.rival(name) && found.senders.has(name)),
+    rooms: found.rooms,
+    posts: found.rooms.reduce((sum, { posts }) => sum + posts, 0),
+    tasks: tasks.length,
+    next_id: nextId,
+    to_apply: found.toApply,
+    bad_files: found.badFiles,
+    backup: original ? join(folder.root, backupPath(original)) : null,
+  };
+  return { report, original, board, processed };
+}
+
+interface Found {
+  rooms: Adoption['rooms'];
+  senders: Set<string>;
+  partners: Set<string>;
+  toApply: string[];
+  badFiles: Adoption['bad_files'];
+}
+
+async function surveyFiles(chatrooms: Chatrooms, processed: Map<string, string> | undefined): Promise<Found> {
+  const found: Found = { rooms: [], senders: new Set(), partners: new Set(), toApply: [], badFiles: [] };
+  const noteFault = (path: string, fault: BadFile): void =>
+    void found.badFiles.push({ path, cause: `It ${fault.message}.` });
+  const { rooms, files } = listFiles(chatrooms, noteFault);
+  const counts = new Map(rooms.map((room) => [room, 0]));
+  for (const [index, file] of files.entries()) {
+    if (index % batchSize === 0) await breathe();
+    const { room, path } = file;
+    try {
+      const text = readText(chatrooms, path);
+      const reading =
+        text === undefined
+          ? undefined
+          : examine(chatrooms, file, text, processed && (processed.get(room) ?? ''));
+      if (!reading) continue;
+      const { letter } = reading;
+      counts.set(room, (counts.get(room) ?? 0) + 1);
+      found.senders.add(letter.from);
+      for (const name of partnersIn(room, letter)) found.partners.add(name);
+      if (!letter.history && letter.type.startsWith('task-')) found.toApply.push(path);
+    } catch (error) {
+      noteFault(path, faultOf(error));
+    }
+  }
+  return { ...found, rooms: [...counts].map(([name, posts]) => ({ name, posts })) };
+}
+
+/** Backs the board up, and starts the project from it. A crash at any point leaves this safe to do again. */
+export async function adopt(
+  chatrooms: Chatrooms,
+  { report, original, board, processed }: Survey,
+): Promise<void> {
+  const { hub, project, folder, journal, members } = chatrooms;
+  if (original) folder.write(backupPath(original), original, (folder.stat(boardPath)?.mode ?? 0o644) & 0o777);
+  for (const name of report.agents) {
+    members.checkSender(name, false);
+    await members.admit(name);
+  }
+  if (board && board.nextId > 1 && !(await isAdopted(chatrooms, board))) {
+    const known = ({ name }: Named): Named => ({ id: members.called(name)?.id ?? null, name });
+    const tasks = board.tasks.map((task) => ({
+      ...task,
+      creator: known(task.creator),
+      assignee: task.assignee && known(task.assignee),
+    }));
+    await projectsOf(hub).authority(project).adopt(hub.directory.human, { tasks, nextId: board.nextId });
+  }
+  const seq = await lastSeq(chatrooms);
+  journal.together(() => {
+    if (original) chatrooms.board.set('present', digestOf(decodeText(original)));
+    chatrooms.board.set('content', undefined);
+    if (!board) return;
+    for (const [room, name] of processed) chatrooms.processed.set(room, name);
+    chatrooms.boardExtras.set('keys', board.extras);
+    chatrooms.exported.set('seq', seq);
+    chatrooms.progress.set('stage', 'history');
+  });
+}
+
+/** Whether an attempt that was cut short got as far as this very board, which has not moved since. */
+async function isAdopted({ hub, project }: Chatrooms, board: BoardFile): Promise<boolean> {
+  const db = asLedger(hub.store.db);
+  if (!(await readSnapshot(db, project))) return false;
+  const plain = ({ tasks, nextId }: Pick<BoardFile, 'tasks' | 'nextId'>): string =>
+    boardContent({ tasks: tasks.toSorted((a, b) => a.id.localeCompare(b.id)), nextId, extras: {} });
+  return plain(await readBoard(db, project)) === plain(board);
+}
+
+/** Named by its content, so that no backup replaces another. */
+function backupPath(bytes: Buffer): string {
+  return `${boardPath}.backup-${hash('sha256', bytes).slice(0, 8)}`;
+}
+
+function readProcessed({ folder }: Chatrooms, bot: string): [string, string][] {
+  const file = essential(statusPath(bot), () => readStatusFile(folder, bot));
+  return [...file.positions.keys()].map((room) => [room, positionIn(file, room) ?? '']);
+}
+
+/** Without these files, tasks would be lost or applied twice. */
+function essential<T>(path: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    const code = error instanceof SconsoleError ? error.code : 'invalid_request';
+    throw new SconsoleError(code, `${path} ${faultOf(error).message}.`, {
+      remedy: 'Nothing was changed. Mend it, and run this again.',
+    });
+  }
+}

@@ -1,0 +1,74 @@
+import { posix } from 'node:path';
+import { fileName, type Attachment } from '#shared/contracts/file-names.ts';
+import { consume } from '../../hub/files/disk.ts';
+import type { LoggedPost } from '../../hub/projects/ledger/records.ts';
+import { quoted } from '../../hub/projects/ledger/spellings.ts';
+import { BadFile } from '../folder/folder.ts';
+import type { Chatrooms } from './chatrooms.ts';
+import { pathIn } from './layout.ts';
+
+/** In ms. A message is often written before its attachments are copied. */
+const copyPatience = 5000;
+
+function withAttachment<T>(room: string, written: string, work: (path: string) => T | undefined): T {
+  const path = posix.normalize(written.replaceAll('\\', '/'));
+  const fault = (problem: string, patience?: number): BadFile =>
+    new BadFile(`lists ${quoted(written)} in \`attachments\`, which ${problem}`, patience);
+  if (!path.split('/').every((part) => fileName.safeParse(part).success))
+    throw fault('is not a path inside its room');
+  let result: T | undefined;
+  try {
+    result = work(pathIn(room, path));
+  } catch (error) {
+    throw error instanceof BadFile ? fault(error.message) : error;
+  }
+  if (result === undefined) throw fault('is not there', copyPatience);
+  return result;
+}
+
+/** Refuses what could not be read. Gives the Unix ms at which the file last changed. */
+export function checkAttachment({ hub, folder }: Chatrooms, room: string, written: string): number {
+  return withAttachment(room, written, (path) => folder.statFile(path, hub.settings()['limits.uploadBytes']))
+    .mtimeMs;
+}
+
+export async function keepAttachment(
+  { hub, folder }: Chatrooms,
+  room: string,
+  written: string,
+): Promise<Attachment> {
+  const { name, bytes } = withAttachment(room, written, (path) => {
+    const stream = folder.stream(path, hub.settings()['limits.uploadBytes']);
+    return stream && { name: posix.basename(path), bytes: stream };
+  });
+  try {
+    return { name, ...(await hub.files.blobs.add(bytes)) };
+  } finally {
+    bytes.destroy();
+  }
+}
+
+export interface StagedAttachments {
+  /** Each is staged under its `key`. */
+  files: { key: string; name: string }[];
+  /** The names of those whose bytes are not on this machine. */
+  absent: string[];
+}
+
+export async function stageAttachments(
+  { hub, folder }: Chatrooms,
+  post: LoggedPost,
+): Promise<StagedAttachments> {
+  const staged: StagedAttachments = { files: [], absent: [] };
+  for (const [index, { name, sha256 }] of post.attachments.entries()) {
+    if (!fileName.safeParse(name).success || !(await hub.files.blobs.has(sha256))) {
+      staged.absent.push(name);
+      continue;
+    }
+    const key = `attachment ${index}`;
+    await consume(await hub.files.blobs.open(sha256), (bytes) => folder.stageStream(key, bytes));
+    const taken = staged.files.some((file) => file.name.toLowerCase() === name.toLowerCase());
+    staged.files.push({ key, name: taken ? `${index + 1}/${name}` : name });
+  }
+  return staged;
+}

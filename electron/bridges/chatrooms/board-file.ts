@@ -1,0 +1,172 @@
+import { parse } from 'yaml';
+import type { TaskStatus } from '#shared/contracts/board.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { readYaml } from '../../hub/projects/ledger/bounded-yaml.ts';
+import type { PlainTask } from '../../hub/projects/ledger/records.ts';
+import {
+  badField,
+  meansNone,
+  readDate,
+  readPriority,
+  readRef,
+  readStatus,
+  readTaskType,
+  taskNumber,
+} from '../../hub/projects/ledger/spellings.ts';
+import { fileTime } from './layout.ts';
+import { readName } from './message-file.ts';
+import { yamlDate, yamlValue } from './yaml-text.ts';
+
+type Mapping = Record<string, unknown>;
+
+export interface BoardFile {
+  /** Their people are mere names. */
+  tasks: PlainTask[];
+  nextId: number;
+  /** The keys that the protocol does not have: by task id, and the board's own under `''`. */
+  extras: Record<string, Mapping>;
+}
+
+/** About 6,000 tasks, and a second or two of parsing. */
+export const mostBoardBytes = 2 * 2 ** 20;
+
+const statusWords: Record<TaskStatus, string> = { waiting: '대기', 'in-progress': '진행', done: '완료' };
+const boardKeys = ['last_updated', 'next_id', 'tasks'];
+const taskKeys = 'id title goal phase type priority created_by assignee start due done status notes'.split(
+  ' ',
+);
+
+export function parseBoard(text: string): BoardFile {
+  const board = readYaml(text, 'The board', mostBoardBytes) || {};
+  if (!isMapping(board) || (Object.keys(board).length > 0 && !boardKeys.some((key) => key in board)))
+    throw badField('tasks', 'is missing.');
+  const entries = isNull(board.tasks) ? [] : board.tasks;
+  if (!Array.isArray(entries) || !entries.every(isMapping))
+    throw badField('tasks', 'must be a list of tasks.');
+  const tasks = entries.map((entry, index) => {
+    try {
+      return readTask(entry);
+    } catch (error) {
+      if (!(error instanceof SconsoleError)) throw error;
+      throw new SconsoleError(error.code, `Entry ${index + 1} under \`tasks:\`: ${error.message}`, {
+        remedy: '',
+      });
+    }
+  });
+  const ids = new Set<string>();
+  for (const { id } of tasks)
+    if (ids.size === ids.add(id).size) throw badField('id', `${id} is on the board twice.`);
+  const written = taskNumber(readRef(textAt(board, 'next_id') ?? '1', 'next_id'));
+  const nextId = tasks.reduce((next, { id }) => Math.max(next, taskNumber(id) + 1), Math.max(1, written));
+  const hasExtras =
+    unknownIn(board, boardKeys).length > 0 || entries.some((entry) => unknownIn(entry, taskKeys).length > 0);
+  return { tasks, nextId, extras: hasExtras ? readExtras(text, tasks) : {} };
+}
+
+function readTask(entry: Mapping): PlainTask {
+  const given = (key: string): string | undefined => {
+    const text = textAt(entry, key);
+    return text === undefined || meansNone(text) ? undefined : text;
+  };
+  const date = (key: string): string | null => {
+    const text = given(key);
+    return text ? readDate(text, key) : null;
+  };
+  const required = (key: string): string => {
+    const text = textAt(entry, key);
+    if (!text) throw badField(key, 'is missing.');
+    return text;
+  };
+  const assignee = given('assignee');
+  return {
+    id: readRef(required('id'), 'id'),
+    title: required('title'),
+    goal: textAt(entry, 'goal') ?? '',
+    phase: textAt(entry, 'phase') ?? '',
+    type: readTaskType(given('type') ?? 'feature'),
+    priority: readPriority(given('priority') ?? 'medium'),
+    creator: { id: null, name: readName('created_by', given('created_by') ?? 'bot') },
+    assignee:
+      assignee && !/^all$/i.test(assignee) ? { id: null, name: readName('assignee', assignee) } : null,
+    start: date('start'),
+    due: date('due'),
+    done: date('done'),
+    status: readStatus(required('status')),
+    notes: textAt(entry, 'notes') ?? null,
+  };
+}
+
+/** Read again with types, now that its bounds are known, so that `estimate: 3` stays a number. */
+function readExtras(text: string, tasks: PlainTask[]): BoardFile['extras'] {
+  const board = parse(text, {
+    merge: true,
+    uniqueKeys: false,
+    logLevel: 'error',
+    maxAliasCount: -1,
+  }) as Mapping;
+  const extras = [
+    ['', unknownIn(board, boardKeys)] as const,
+    ...tasks.map(
+      ({ id }, index) => [id, unknownIn((board.tasks as Mapping[])[index] ?? {}, taskKeys)] as const,
+    ),
+  ].flatMap(([id, pairs]) => (pairs.length > 0 ? [[id, Object.fromEntries(pairs)] as const] : []));
+  try {
+    return JSON.parse(JSON.stringify(Object.fromEntries(extras))) as BoardFile['extras'];
+  } catch {
+    throw new SconsoleError('invalid_request', 'The board has an alias that contains itself.', {
+      remedy: '',
+    });
+  }
+}
+
+function unknownIn(mapping: Mapping, known: string[]): [string, unknown][] {
+  return Object.entries(mapping).filter(([key]) => !known.includes(key));
+}
+
+function isMapping(value: unknown): value is Mapping {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function isNull(value: unknown): boolean {
+  return value === undefined || value === null || (typeof value === 'string' && /^(?:|~|null)$/i.test(value));
+}
+
+function textAt(mapping: Mapping, key: string): string | undefined {
+  const value = mapping[key];
+  if (isNull(value)) return undefined;
+  if (typeof value === 'string') return value;
+  if (key === 'notes' && Array.isArray(value) && value.every((line) => typeof line === 'string'))
+    return value.join('\n');
+  throw badField(key, 'must be text.');
+}
+
+/** All but the first line, so that an unchanged board is not written again. */
+export function boardContent({ tasks, nextId, extras }: BoardFile): string {
+  const extraLines = (id: string): string[] =>
+    Object.entries(extras[id] ?? {}).map(([key, value]) => `${yamlValue(key)}: ${yamlValue(value)}`);
+  const entries = tasks.map((task) =>
+    [
+      `  - id: ${task.id}`,
+      ...(['title', 'goal', 'phase', 'type', 'priority'] as const).map(
+        (key) => `${key}: ${yamlValue(task[key])}`,
+      ),
+      `created_by: ${yamlValue(task.creator.name)}`,
+      `assignee: ${yamlValue(task.assignee?.name)}`,
+      ...(['start', 'due', 'done'] as const).map((key) => `${key}: ${yamlDate(task[key])}`),
+      `status: ${statusWords[task.status]}`,
+      `notes: ${yamlValue(task.notes)}`,
+      ...extraLines(task.id),
+    ].join('\n    '),
+  );
+  return [
+    `next_id: ${nextId}`,
+    ...extraLines(''),
+    tasks.length > 0 ? 'tasks:' : 'tasks: []',
+    ...entries,
+    '',
+  ].join('\n');
+}
+
+export function boardText(content: string, now: number): string {
+  return `last_updated: "${fileTime(now)}"\n${content}`;
+}

@@ -1,0 +1,80 @@
+import type Sqlite from 'better-sqlite3';
+import { SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
+import type { Source } from '../../hub/projects/ledger/records.ts';
+import { asLedger } from '../../hub/projects/ledger/tables.ts';
+import type { BridgeRecord } from '../database.ts';
+import { BadFile, Folder } from '../folder/folder.ts';
+import { Memos } from '../folder/memos.ts';
+import type { BoardFile } from './board-file.ts';
+import { Journal } from './journal.ts';
+import { Members } from './members.ts';
+
+/** What the steps of a pass work on. Making it writes nothing, so a dry run has one too. */
+export interface Chatrooms {
+  id: string;
+  project: string;
+  hub: Hub;
+  folder: Folder;
+  journal: Journal;
+  members: Members;
+  /** Under `stage`: `history` once the board is adopted, and `live` once the files are too. */
+  progress: Memos<'history' | 'live'>;
+  /** By room: the last file that the folder's earlier bot had processed. */
+  processed: Memos<string>;
+  /** By path: history that was unreadable at adoption, and stays history when it is mended. */
+  unreadHistory: Memos<true>;
+  /** By the project's name for a room: its folder. */
+  roomFolders: Memos<string>;
+  /** Under `seq`: the last post that exports have dealt with. */
+  exported: Memos<number>;
+  /** By `seq`: the posts that wait for approval, or for their room's folder to be usable. */
+  held: Memos<Source>;
+  /** Digests: of the texts that the board may have (`present`, `next`), and of its `content`. */
+  board: Memos<string>;
+  boardExtras: Memos<BoardFile['extras']>;
+  /** By reader and room: the `seq` and name at which project and file last agreed, and a jump that was taken back. */
+  readMarks: Memos<{ seq?: number | undefined; agreed?: string | undefined; doubted?: string | undefined }>;
+}
+
+export function openChatrooms(hub: Hub, database: Sqlite.Database, record: BridgeRecord): Chatrooms {
+  const { id } = record;
+  const project = record.project as string;
+  const memos = <Value>(topic: string): Memos<Value> => new Memos(database, id, topic);
+  return {
+    id,
+    project,
+    hub,
+    folder: new Folder(record.folder),
+    journal: new Journal(database, id),
+    members: new Members(hub, database, id, project),
+    progress: memos('progress'),
+    processed: memos('processed'),
+    unreadHistory: memos('unread history'),
+    roomFolders: memos('room folders'),
+    exported: memos('exported'),
+    held: memos('held'),
+    board: memos('board'),
+    boardExtras: memos('board extras'),
+    readMarks: memos('read marks'),
+  };
+}
+
+export async function lastSeq({ hub, project }: Chatrooms): Promise<number> {
+  const row = await asLedger(hub.store.db)
+    .selectFrom('projects')
+    .select('last_seq')
+    .where('name', '=', project)
+    .executeTakeFirst();
+  return row?.last_seq ?? 0;
+}
+
+/** In ms. Time for a writer to finish, or to mend a slip unprompted. */
+const refusalPatience = 1000;
+
+/** A refusal of what a file says, as that file's fault. Any other error is thrown on. */
+export function faultOf(error: unknown): BadFile {
+  if (error instanceof BadFile) return error;
+  if (!(error instanceof SconsoleError) || error.status >= 500) throw error;
+  return new BadFile(`was refused: ${error.message.replace(/\.$/, '')}`, refusalPatience);
+}

@@ -1,0 +1,153 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { readLog } from '../../hub/projects/ledger/log.ts';
+import { addressOf } from '../../hub/projects/ledger/names.ts';
+import type { LoggedPost, Source } from '../../hub/projects/ledger/records.ts';
+import { asLedger } from '../../hub/projects/ledger/tables.ts';
+import { foreignOwnerOf, sightOf } from '../../hub/projects/visibility.ts';
+import type { BadFiles } from '../folder/bad-files.ts';
+import { BadFile } from '../folder/folder.ts';
+import { stageAttachments } from './attachments.ts';
+import { faultOf, type Chatrooms } from './chatrooms.ts';
+import { isImported } from './imports.ts';
+import { botName, isDated, nextFileName, pathIn, roomsPath } from './layout.ts';
+import { messageText } from './message-file.ts';
+
+/** Posts that one pass writes, so that a flood of them does not keep it from the files that arrive. */
+const mostPerPass = 100;
+
+/** Settles the exports that a crash or a fault cut short: each is in place, or will be written afresh. */
+export function recoverExports({ folder, journal }: Chatrooms): void {
+  for (const version of journal.where(({ state }) => state === 'staged')) {
+    if (folder.isStaged(pathIn(version.room, version.name))) journal.drop(version);
+    else journal.change(version, { state: 'done' });
+  }
+}
+
+/** Writes the project's posts as files. Gives whether more are left. */
+export async function exportPosts(
+  chatrooms: Chatrooms,
+  badFiles: BadFiles,
+  stopping: () => boolean,
+): Promise<boolean> {
+  const { hub, project, journal, exported, held } = chatrooms;
+  const db = asLedger(hub.store.db);
+  // A post whose file another took is written again, for those who read only the folder.
+  for (const version of journal.where(
+    ({ overwritten, state }) => overwritten === 'due' && state === 'done',
+  )) {
+    const [post] = await readLog(db, project, (version.seq ?? 0) - 1, 1);
+    if (post) held.set(post.seq, sourceOf(post));
+    journal.change(version, { overwritten: 'mended' });
+  }
+
+  const fresh = await readLog(db, project, exported.get('seq') ?? 0, mostPerPass);
+  journal.together(() => {
+    for (const post of fresh)
+      if (!isImported(chatrooms, post) && concernsFolder(chatrooms, post)) held.set(post.seq, sourceOf(post));
+    if (fresh.length > 0) exported.set('seq', fresh.at(-1)?.seq);
+  });
+
+  const queue = held.entries().sort(([a], [b]) => Number(a) - Number(b));
+  const sight = await sightOf(
+    hub,
+    hub.directory.bot,
+    queue.map(([, source]) => source),
+  );
+  const inPlace = new Set(
+    queue.length > 0 ? journal.where(({ overwritten }) => !overwritten).map(({ seq }) => seq) : [],
+  );
+  const unwritable = new Set<string>();
+  for (const [seq, source] of queue) {
+    const { approval } = sight(source);
+    if (stopping()) return false;
+    if (approval === 'pending') continue;
+    const [post] =
+      approval === 'rejected' || inPlace.has(Number(seq))
+        ? []
+        : await readLog(db, project, Number(seq) - 1, 1);
+    if (post) {
+      const room = chatrooms.roomFolders.get(post.room) ?? post.room;
+      if (unwritable.has(room)) continue;
+      try {
+        await writePost(chatrooms, room, post);
+      } catch (error) {
+        badFiles.note(`${roomsPath}/${room}`, { fault: faultOf(error) });
+        unwritable.add(room);
+        recoverExports(chatrooms);
+        continue;
+      }
+    }
+    held.set(seq, undefined);
+    await breathe();
+  }
+  return fresh.length === mostPerPass;
+}
+
+function sourceOf({ id, author }: LoggedPost): Source {
+  return { postId: id, author };
+}
+
+/** Anyone with the folder reads all of it, so a room for two is kept out unless it is one of its agents'. */
+function concernsFolder({ hub, members, roomFolders }: Chatrooms, { pair, room }: LoggedPost): boolean {
+  if (!pair || roomFolders.get(room) !== undefined) return true;
+  return pair.some(({ id }) => {
+    const agent = hub.directory.find(id ?? 0);
+    return agent && members.speaksFor(agent);
+  });
+}
+
+async function writePost(chatrooms: Chatrooms, room: string, post: LoggedPost): Promise<void> {
+  const { hub, folder, journal, members, roomFolders } = chatrooms;
+  const { author, type, subject, content, fields } = post;
+  const { files, absent } = await stageAttachments(chatrooms, post);
+  const from = author.kind === 'bot' ? botName : members.nameOf(author);
+  const names = [...folder.list(`${roomsPath}/${room}`), ...journal.inRoom(room).map(({ name }) => name)];
+  const last = names.filter(isDated).reduce((a, b) => (a > b ? a : b), '');
+  const name = nextFileName(last || undefined, from, Date.now());
+  const attachments = files.map((file) => {
+    const path = `attachments/${name.slice(0, -'.md'.length)}/${file.name}`;
+    folder.publish(file.key, pathIn(room, path));
+    return path;
+  });
+  const holder = members.all().find((agent) => agent.name === fields.assignee);
+  const text = messageText(
+    {
+      from,
+      to: post.to ? members.nameOf(post.to) : 'all',
+      time: post.createdAt,
+      type,
+      subject,
+      fields: { ...fields, ...(holder && { assignee: members.nameOf(holder) }) },
+      mentions: post.mentions.map((each) => members.nameOf(each)),
+      attachments,
+      content,
+    },
+    {
+      // A name alone could be taken for one of the folder's own agents.
+      ...((author.kind === 'human' || foreignOwnerOf(hub, author)) && { from_address: addressOf(author) }),
+      ...(absent.length > 0 && { absent_attachments: absent }),
+      post_id: post.id,
+    },
+  );
+
+  const path = pathIn(room, name);
+  roomFolders.set(post.room, room);
+  folder.stage(path, text);
+  // Recorded before it can be seen, so that it is never imported, and never written twice.
+  const version = journal.add({
+    room,
+    name,
+    state: 'staged',
+    digest: post.id,
+    heading: '',
+    length: 0,
+    modified: Date.now(),
+    seq: post.seq,
+    author: author.id,
+    overwritten: null,
+    letter: null,
+  });
+  if (folder.stat(path)) throw new BadFile('keeps getting files under the names that Sconsole chooses', 5000);
+  folder.publish(path);
+  journal.change(version, { state: 'done' });
+}

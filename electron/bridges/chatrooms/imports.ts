@@ -1,0 +1,169 @@
+import type { Attachment } from '#shared/contracts/file-names.ts';
+import { codeOf } from '#shared/errors.ts';
+import { findByKey } from '../../hub/projects/ledger/log.ts';
+import type { LoggedPost, Submission } from '../../hub/projects/ledger/records.ts';
+import { asLedger } from '../../hub/projects/ledger/tables.ts';
+import { projectsOf } from '../../hub/projects/projects.ts';
+import { BadFile } from '../folder/folder.ts';
+import { onceKey } from '../folder/send-once.ts';
+import type { Arrivals } from './arrivals.ts';
+import { checkAttachment, keepAttachment } from './attachments.ts';
+import { faultOf, type Chatrooms } from './chatrooms.ts';
+import type { Import, Version } from './journal.ts';
+import { pathIn } from './layout.ts';
+import type { MessageFile } from './message-file.ts';
+
+type Waiting = Version & { letter: Import };
+
+/** Posts of history that share a commit. */
+const batchSize = 100;
+/** In ms: how long an attachment must stand still to count as whole. */
+const attachmentSettling = 400;
+
+/** Posts what waits in the journal, in order. Gives whether anything waits only for its file to settle. */
+export async function importWaiting(
+  chatrooms: Chatrooms,
+  arrivals: Arrivals,
+  stopping: () => boolean,
+): Promise<boolean> {
+  const { hub, project, journal } = chatrooms;
+  const waiting = journal.where(({ state }) => state === 'waiting') as Waiting[];
+  const delayedSenders = new Set<string>();
+  let [settling, tasksDelayed] = [false, false];
+  for (let next = waiting.shift(); next && !stopping(); next = waiting.shift()) {
+    const { from, type, history } = next.letter;
+    const moves = type !== 'message' && !history;
+    // The earlier claim wins, so no task message passes one that is still being written.
+    if (delayedSenders.has(from) || (moves && tasksDelayed)) {
+      delayedSenders.add(from);
+    } else if (!hasSettled(chatrooms, next)) {
+      delayedSenders.add(from);
+      settling = true;
+      tasksDelayed ||= moves;
+    } else {
+      const batch = [next];
+      const joins = ({ letter }: Waiting): boolean => letter.history && letter.adopted;
+      // Only this machine's own ledger is known to keep the order of posts that are sent together.
+      if (joins(next) && !projectsOf(hub).isShared(project))
+        while (batch.length < batchSize && waiting[0] && joins(waiting[0]))
+          batch.push(waiting.shift() as Waiting);
+      if (!(await importBatch(chatrooms, arrivals, batch))) delayedSenders.add(from);
+    }
+  }
+  return settling;
+}
+
+function hasSettled(chatrooms: Chatrooms, { room, letter }: Waiting): boolean {
+  if (letter.adopted) return true;
+  const isMoving = (path: string): boolean => {
+    try {
+      return Math.abs(Date.now() - checkAttachment(chatrooms, room, path)) < attachmentSettling;
+    } catch {
+      return false;
+    }
+  };
+  // A time far ahead means that the clock was set back.
+  const left = letter.settlesAt - Date.now();
+  return (left <= 0 || left > 60_000) && !letter.attachments.some(isMoving);
+}
+
+/** False if its sender must wait. */
+async function importBatch(chatrooms: Chatrooms, arrivals: Arrivals, batch: Waiting[]): Promise<boolean> {
+  const { hub, project, journal, members, roomFolders } = chatrooms;
+  const projects = projectsOf(hub);
+  const find = (version: Version, author: number | null): Promise<LoggedPost | undefined> =>
+    findByKey(asLedger(hub.store.db), project, author ?? 0, keyOf(chatrooms, version));
+  let delayed = false;
+  const fail = (version: Version, error: unknown): void => {
+    // A team's hub may not have heard of a new agent yet.
+    if (['rate_limited', 'unknown_agent'].includes(codeOf(error) ?? '')) delayed = true;
+    else arrivals.refuse(version, faultOf(error));
+  };
+
+  const ready: { version: Waiting; author: number; submission: Submission }[] = [];
+  for (const version of batch) {
+    if (version.author !== null && (await find(version, version.author))) continue;
+    const { letter, room } = version;
+    try {
+      members.checkSender(letter.from, letter.history);
+      for (const name of partnersIn(room, letter)) if (!members.rival(name)) await members.admit(name);
+      const author = await members.admit(letter.from);
+      ready.push({ version, author: author.id, submission: await submissionOf(chatrooms, version) });
+    } catch (error) {
+      fail(version, error);
+    }
+  }
+  // The hub keeps keys by author, so the author is recorded first: a link may change who a name means.
+  journal.together(() => ready.forEach(({ version, author }) => journal.change(version, { author })));
+  const results = await Promise.allSettled(
+    ready.map(({ version, author, submission }) =>
+      version.letter.adopted
+        ? projects.authority(project).post(hub.directory.get(author), submission)
+        : projects.post(hub.directory.get(author), project, submission),
+    ),
+  );
+  for (const [index, { version }] of ready.entries()) {
+    const result = results[index];
+    if (result?.status === 'rejected') fail(version, result.reason);
+  }
+
+  const posted: [Version, LoggedPost][] = [];
+  for (const version of batch) {
+    const post = await find(version, version.author);
+    if (post) posted.push([version, post]);
+  }
+  journal.together(() => {
+    for (const [version, { seq, room, author, createdAt }] of posted) {
+      journal.change(version, { state: 'done', seq, letter: null });
+      roomFolders.set(room, roomFolders.get(room) ?? version.room);
+      members.sawActive(author.id, createdAt);
+    }
+  });
+  return !delayed;
+}
+
+/** The other agent of a room for two. It must be known before the first post, or the room would be open to all. */
+export function partnersIn(room: string, { from, to }: MessageFile): string[] {
+  const isPair = [`${from}-${to}`, `${to}-${from}`].includes(room.toLowerCase());
+  return isPair && !['all', 'bot'].includes(to) ? [to] : [];
+}
+
+export function isImported({ id }: Chatrooms, { channel, key }: LoggedPost): boolean {
+  return channel === 'chatrooms' && key?.value.startsWith(`${id}:`) === true;
+}
+
+function keyOf({ id }: Chatrooms, { room, name, digest }: Version): string {
+  return onceKey(id, pathIn(room, name), digest);
+}
+
+async function submissionOf(chatrooms: Chatrooms, version: Waiting): Promise<Submission> {
+  const { room, letter } = version;
+  const { type, subject, fields, history } = letter;
+  const attachments: Attachment[] = [];
+  const paragraphs = [letter.content];
+  for (const path of letter.attachments) {
+    try {
+      attachments.push(await keepAttachment(chatrooms, room, path));
+    } catch (error) {
+      if (!history || !(error instanceof BadFile)) throw error;
+      paragraphs.push(`(Sconsole: this message ${error.message}.)`);
+    }
+  }
+  // An agent keeps its name in the folder when it is renamed in the console.
+  const current = (name: string): string => chatrooms.members.called(name.toLowerCase())?.name ?? name;
+  return {
+    room,
+    type,
+    subject,
+    to: current(letter.to),
+    content: paragraphs.join('\n\n'),
+    fields: { ...fields, ...(fields.assignee && { assignee: current(fields.assignee) }) },
+    mentions: letter.mentions.map(current),
+    attachments,
+    key: keyOf(chatrooms, version),
+    channel: 'chatrooms',
+    createdAt: letter.time,
+    mereNames: true,
+    history,
+  };
+}

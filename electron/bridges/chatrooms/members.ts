@@ -1,0 +1,109 @@
+import type Sqlite from 'better-sqlite3';
+import type { Presence } from '#shared/contracts/agents.ts';
+import type { Hub } from '../../hub/hub.ts';
+import { admitAgent } from '../../hub/identity/bridged-agents.ts';
+import type { Party } from '../../hub/identity/party.ts';
+import { findOwnAgent, retireAgent, updateAgent } from '../../hub/identity/registry.ts';
+import type { Named } from '../../hub/projects/ledger/records.ts';
+import { badField } from '../../hub/projects/ledger/spellings.ts';
+import { Memos } from '../folder/memos.ts';
+import { botName } from './layout.ts';
+
+/** In ms. Longer than most turns of work, in which an agent has no reason to post. */
+const awayAfter = 3_600_000;
+/** Agents are held in memory and told to the whole team, so a runaway writer must not add them without end. */
+const mostAgents = 500;
+
+/** Who is who in a Chatrooms folder, which knows everyone by a name in lower case. */
+export class Members {
+  /** By party: the name under which the owner lets the folder speak for an agent of the console. */
+  readonly linked: Memos<string>;
+  readonly #activeAt = new Map<number, number>();
+  readonly #hub: Hub;
+  readonly #bridgeId: string;
+  readonly #project: string;
+
+  constructor(hub: Hub, database: Sqlite.Database, bridgeId: string, project: string) {
+    this.#hub = hub;
+    this.#bridgeId = bridgeId;
+    this.#project = project;
+    this.linked = new Memos(database, bridgeId, 'linked');
+  }
+
+  isOwn(party: Party): boolean {
+    return party.bridgeId === this.#bridgeId;
+  }
+
+  speaksFor(party: Party): boolean {
+    return this.isOwn(party) || (this.linked.get(party.id) !== undefined && party.project === this.#project);
+  }
+
+  all(): Party[] {
+    return this.#hub.directory.agents().filter((agent) => this.speaksFor(agent));
+  }
+
+  /** The agent for which a name in the folder speaks. */
+  called(name: string): Party | undefined {
+    const { directory } = this.#hub;
+    const linked = this.linked
+      .entries()
+      .flatMap(([id, as]) => (as === name && directory.find(Number(id))) || []);
+    return [...linked, directory.findBridged(this.#bridgeId, name)].find(
+      (agent) => agent && !agent.retired && this.speaksFor(agent),
+    );
+  }
+
+  /** Whoever else bears a name, so that the folder cannot have it. */
+  rival(name: string): Party | undefined {
+    return this.called(name) ? undefined : findOwnAgent(this.#hub, name);
+  }
+
+  nameOf({ id, name }: Named): string {
+    const party = id === null ? undefined : this.#hub.directory.find(id);
+    if (!party) return name.toLowerCase();
+    return (this.isOwn(party) ? party.knownAs : this.linked.get(party.id)) ?? party.name.toLowerCase();
+  }
+
+  /** Refuses a name that the folder may not post under. History may bear any. */
+  checkSender(name: string, history: boolean): void {
+    if (name === 'all' || (name === botName && !history))
+      throw badField('from', `is ${name}, a reserved name.`);
+    if (name === botName || this.called(name)) return;
+    if (this.all().length >= mostAgents)
+      throw badField(
+        'from',
+        `is a new name, and the folder has ${mostAgents} agents. Forget some that are gone.`,
+      );
+    const rival = history ? undefined : this.rival(name);
+    if (!rival) return;
+    const remedy =
+      rival.bridgeId === null && rival.machine.local
+        ? `If they are the same, the owner runs \`sconsole bridge link ${name}\`; if not, \`sconsole agent rename\`.`
+        : 'Post under another name.';
+    throw badField('from', `is ${name}, an agent for which this folder may not speak. ${remedy}`);
+  }
+
+  /** Makes a name an agent of the project, if it is not one. A rival's old posts get a retired stand-in. */
+  async admit(name: string): Promise<Party> {
+    const hub = this.#hub;
+    if (name === botName) return hub.directory.bot;
+    const rival = this.rival(name);
+    let agent = rival ? hub.directory.findBridged(this.#bridgeId, name) : this.called(name);
+    if (!agent) {
+      const newcomer = { bridgeId: this.#bridgeId, knownAs: name, wantedId: 0, name };
+      agent = await admitAgent(hub, { ...newcomer, model: undefined, registeredAt: undefined });
+      if (!rival && agent.name !== name) agent = await updateAgent(hub, agent, { name });
+    }
+    if (agent.project !== this.#project) agent = await updateAgent(hub, agent, { project: this.#project });
+    if (rival && !agent.retired) await retireAgent(hub, agent);
+    return agent;
+  }
+
+  sawActive(id: number, at: number): void {
+    this.#activeAt.set(id, Math.max(Math.min(at, Date.now()), this.#activeAt.get(id) ?? 0));
+  }
+
+  presenceOf(agent: Party): Presence {
+    return Date.now() - (this.#activeAt.get(agent.id) ?? 0) < awayAfter ? 'external' : 'offline';
+  }
+}

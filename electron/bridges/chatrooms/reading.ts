@@ -1,0 +1,122 @@
+import type { Stats } from 'node:fs';
+import { hash } from 'node:crypto';
+import { SconsoleError } from '#shared/errors.ts';
+import { readAction } from '../../hub/projects/ledger/actions.ts';
+import { readRoomName } from '../../hub/projects/ledger/rooms.ts';
+import { BadFile } from '../folder/folder.ts';
+import { checkAttachment } from './attachments.ts';
+import { faultOf, type Chatrooms } from './chatrooms.ts';
+import type { Import, Version } from './journal.ts';
+import { botName, isMessageFile, pathIn, roomsPath } from './layout.ts';
+import { decodeMessage, parseMessage, readName, type MessageFile } from './message-file.ts';
+
+export interface RoomFile {
+  room: string;
+  name: string;
+  path: string;
+  stats: Stats;
+}
+
+/** A text that the journal does not have. */
+export interface Reading extends Pick<Version, 'digest' | 'heading' | 'length'> {
+  letter: Import;
+  /** The earlier version of the file, if this is that message completed or corrected, and not another. */
+  revises: Version | undefined;
+}
+
+/** In ms: how long a file must stand still to count as whole. Longer, if it ends in mid-line. */
+const settling = { afterLine: 400, inLine: 4000 };
+/** In ms. The same front matter again after this long is an edit, and not a second post of that second. */
+const editAfter = 10_000;
+const mostRooms = 2000;
+
+/** In the order of their names, across rooms. */
+export function listFiles(
+  { folder }: Chatrooms,
+  onFault: (path: string, fault: BadFile) => void,
+): { rooms: string[]; files: RoomFile[] } {
+  const survey = (path: string): [string, Stats][] => {
+    try {
+      return folder.survey(path);
+    } catch (error) {
+      onFault(path, faultOf(error));
+      return [];
+    }
+  };
+  const found = survey(roomsPath).filter(([, stats]) => !stats.isFile());
+  if (found.length > mostRooms)
+    onFault(roomsPath, new BadFile(`holds more than ${mostRooms} rooms; remove some`));
+  const rooms = found.slice(0, mostRooms).map(([room]) => room);
+  const files = rooms.flatMap((room) =>
+    survey(`${roomsPath}/${room}`)
+      .filter(([name]) => isMessageFile(name))
+      .map(([name, stats]) => ({ room, name, path: pathIn(room, name), stats })),
+  );
+  return { rooms, files: files.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name)) };
+}
+
+export function readText({ hub, folder }: Chatrooms, path: string): string | undefined {
+  // An escape may spend six bytes on one, and the body may be there twice.
+  const bytes = folder.read(path, 7 * hub.settings()['limits.messageBytes'] + 2 ** 16);
+  return bytes && decodeMessage(bytes);
+}
+
+/**
+ * What a file's text would add, or undefined if it is known. It writes nothing, and throws what is wrong.
+ * `lastProcessed` is the earlier bot's position in the room, and is given only during adoption.
+ */
+export function examine(
+  chatrooms: Chatrooms,
+  file: RoomFile,
+  text: string,
+  lastProcessed: string | undefined,
+): Reading | undefined {
+  const { room, name, path, stats } = file;
+  const versions = chatrooms.journal.at(room, name);
+  const exportedAs = /^post_id: (\S+)$/m.exec(text)?.[1];
+  if (versions.some(({ digest }) => digest === exportedAs)) return undefined;
+  const message = parseMessage(text);
+  const digest = digestOf(message);
+  if (versions.some((version) => version.digest === digest)) return undefined;
+
+  const heading = digestOf({ ...message, content: '' });
+  const revises = versions
+    .slice(-1)
+    .find(
+      (earlier) =>
+        earlier.heading === heading &&
+        (stats.mtimeMs - earlier.modified > editAfter ||
+          earlier.digest === digestOf({ ...message, content: message.content.slice(0, earlier.length) })),
+    );
+  const adopted = lastProcessed !== undefined;
+  const isTask = message.type.startsWith('task-') && message.from !== botName;
+  const history =
+    (adopted && (!isTask || name <= lastProcessed)) ||
+    chatrooms.unreadHistory.get(path) === true ||
+    (revises?.state === 'done' && message.type !== 'message');
+  checkPost(chatrooms, room, message, history);
+  chatrooms.members.checkSender(message.from, history && (adopted || !revises));
+  if (!history) for (const attachment of message.attachments) checkAttachment(chatrooms, room, attachment);
+
+  const wait = text.endsWith('\n') ? settling.afterLine : settling.inLine;
+  const settlesAt = adopted ? 0 : Math.min(Date.now(), stats.ctimeMs) + wait;
+  const letter = { ...message, history, adopted, settlesAt };
+  return { letter, digest, heading, length: message.content.length, revises };
+}
+
+/** Refuses here what the hub would, so that a dry run knows it, and a bad file admits no agent. */
+function checkPost({ hub }: Chatrooms, room: string, message: MessageFile, history: boolean): void {
+  readRoomName(room);
+  const limit = hub.settings()['limits.messageBytes'];
+  if (Buffer.byteLength([message.content, ...Object.values(message.fields)].join('')) > limit)
+    throw new SconsoleError(
+      'too_large',
+      `Its text is over ${limit} bytes, the \`limits.messageBytes\` setting.`,
+      { remedy: '' },
+    );
+  if (!history) readAction(message, (field, name) => ({ id: null, name: readName(field, name) }));
+}
+
+function digestOf(message: MessageFile): string {
+  return hash('sha256', JSON.stringify(message), 'base64url');
+}
