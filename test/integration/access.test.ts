@@ -87,6 +87,8 @@ DELETE /api/team/invitations/:id           | key console                | -
 POST /api/team/join                        | key console                | -
 POST /api/team/leave                       | key console                | -
 DELETE /api/team/machines/:id              | key console                | -
+POST /api/projects/share                   | key console                | -
+POST /api/projects/join                    | key console                | -
 
 GET /api/remote-console                    | key console                | -
 PUT /api/remote-console                    | key console                | -
