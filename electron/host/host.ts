@@ -36,6 +36,7 @@ import { containerHandlers } from './routes/containers.ts';
 import { doorbellHandlers } from './routes/doorbell.ts';
 import { fileHandlers } from './routes/files.ts';
 import { hostHandlers } from './routes/host.ts';
+import { layoutHandlers } from './routes/layout.ts';
 import { mailHandlers } from './routes/mail.ts';
 import { projectSharingHandlers } from './routes/project-sharing.ts';
 import { projectHandlers } from './routes/projects.ts';
@@ -173,6 +174,7 @@ async function assemble(
     ...searchHandlers(parts),
     ...terminalHandlers(parts),
     ...doorbellHandlers(parts),
+    ...layoutHandlers(parts),
     ...approvalHandlers(parts),
     ...projectHandlers(parts),
     ...projectSharingHandlers(parts),

@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import type { NativeCommand, NativeExtras } from '#shared/native.ts';
 import { channels } from './channels.ts';
 
@@ -13,6 +13,8 @@ ipcRenderer.on(channels.command, (_event, command: NativeCommand) => {
 
 const extras: NativeExtras = {
   chooseFolder: () => ipcRenderer.invoke(channels.chooseFolder),
+  // An Electron older than 29 has no `webUtils`, and puts the path on the file.
+  pathOf: (file: File & { path?: string }) => webUtils?.getPathForFile(file) ?? file.path ?? '',
   freshCode: () => ipcRenderer.invoke(channels.freshCode),
   onCommand(listener) {
     listeners.add(listener);

@@ -3,7 +3,7 @@ import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { call } from '../connection/call.ts';
 import { TextField } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
-import { leaveAgent } from '../layout/navigation.ts';
+import { forgetTerminal } from '../terminals/actions.ts';
 import { useTerminal } from './roster.ts';
 import { t } from './text.ts';
 
@@ -41,12 +41,24 @@ export function RestartDialog({ agent, onClose }: AgentDialogProps): ReactNode {
   );
 }
 
+export function RestartAfreshDialog({ agent, onClose }: AgentDialogProps): ReactNode {
+  return (
+    <FormDialog
+      title={t('afreshTitle', { name: agent.name })}
+      description={t('afreshHint')}
+      action={t('afresh')}
+      onSubmit={() => call('POST /api/terminals/:agent/restart', { agent: agent.instance_id, fresh: true })}
+      onClose={onClose}
+    />
+  );
+}
+
 export function RemoveDialog({ agent, onClose }: AgentDialogProps): ReactNode {
   const terminal = useTerminal(agent.instance_id);
   async function remove(): Promise<void> {
     if (terminal) await call('DELETE /api/terminals/:agent', { agent: agent.instance_id });
     await call('DELETE /api/agents/:agent', { agent: agent.instance_id });
-    leaveAgent(agent.instance_id);
+    forgetTerminal(agent.instance_id);
   }
   return (
     <FormDialog

@@ -2,15 +2,18 @@ import { BellOff, Monitor, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import { useHost } from '../connection/queries.ts';
+import { useMayManage } from '../connection/rights.ts';
 import { Loaded } from '../controls/states.tsx';
 import { showAgent, showDetails, useNavigation } from '../layout/navigation.ts';
 import { AgentMenu } from './agent-menu.tsx';
 import { BridgedMark, CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from './marks.tsx';
 import { groupAgents, useBell, useMailbox } from './roster.ts';
 import { t } from './text.ts';
+import { LeftoverWorktrees } from './worktree.tsx';
 
 export function AgentList(): ReactNode {
   const query = useHost('GET /api/agents', {});
+  const mayManage = useMayManage();
   const own = useMailbox(null);
   const chosen = useMailbox(useNavigation((navigation) => navigation.chosen));
   return (
@@ -51,6 +54,7 @@ export function AgentList(): ReactNode {
           )
         }
       </Loaded>
+      {mayManage && query.data && <LeftoverWorktrees />}
     </div>
   );
 }

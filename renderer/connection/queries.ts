@@ -17,6 +17,7 @@ const staleOn = {
   'GET /api/attention': ['attention', 'mail', 'agents'],
   'GET /api/agents': ['agents', 'terminals', 'mail', 'doorbell'],
   'GET /api/terminals': ['terminals'],
+  'GET /api/worktrees': ['terminals', 'agents'],
   'GET /api/profiles': [],
   'GET /api/agents/:agent/threads': ['mail'],
   'GET /api/threads/:id': ['mail'],

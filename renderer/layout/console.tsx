@@ -1,6 +1,6 @@
 import './layout.css';
 import { Inbox, LoaderCircle, Users } from 'lucide-react';
-import { useSyncExternalStore, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { OldestRequest } from '../approvals/oldest-request.tsx';
 import { useAttentionAlerts } from '../attention/alerts.ts';
@@ -10,25 +10,21 @@ import { Failures } from '../controls/failures.tsx';
 import { Contained, Loaded } from '../controls/states.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
 import { useAppearanceSettings } from '../settings/appearance.ts';
+import { useRestoredLayout } from '../terminals/kept-layout.ts';
 import { useCommands } from './commands.ts';
 import { Details } from './details.tsx';
+import { useIsNarrow } from './narrow.ts';
 import { navigate, useNavigation } from './navigation.ts';
 import { Sidebar } from './sidebar.tsx';
 import { t } from './text.ts';
 import { useView } from './views.ts';
 
-const narrowWindow = matchMedia('(max-width: 820px)');
-
-function watchWidth(onChange: () => void): () => void {
-  narrowWindow.addEventListener('change', onChange);
-  return () => narrowWindow.removeEventListener('change', onChange);
-}
-
 export function Console({ token }: { token: string }): ReactNode {
   const { disconnected } = useLiveUpdates(token);
-  const isNarrow = useSyncExternalStore(watchWidth, () => narrowWindow.matches);
+  const isNarrow = useIsNarrow();
   const addingAgent = useNavigation((navigation) => navigation.addingAgent);
   const needingYou = useAttentionAlerts();
+  useRestoredLayout();
   useAppearanceSettings();
   useCommands();
   const self = useHost('GET /api/self', {});

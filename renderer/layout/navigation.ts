@@ -12,7 +12,6 @@ interface Navigation {
   chosen: number | null;
   /** The agent in the centre. It stays while the human's mailbox is chosen. */
   watched: number | null;
-  sideBySide: boolean;
   detailsTab: string;
   detailsOpen: boolean;
   /** The thread that is open in an inbox. */
@@ -30,7 +29,6 @@ export const useNavigation = create<Navigation>()(
       viewTab: null,
       chosen: null,
       watched: null,
-      sideBySide: false,
       detailsTab: 'inbox',
       detailsOpen: true,
       thread: null,

@@ -1,5 +1,5 @@
 import { FolderOpen } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { join, split } from 'shlex';
 import type { ProfileSummary } from '#shared/contracts/terminals.ts';
 import { useAgents } from '../agents/roster.ts';
@@ -7,10 +7,10 @@ import { call } from '../connection/call.ts';
 import { native } from '../connection/native.ts';
 import { useHost } from '../connection/queries.ts';
 import { attempt } from '../controls/failures.tsx';
-import { TextField } from '../controls/fields.tsx';
+import { Checkbox, TextField } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
 import { Loaded } from '../controls/states.tsx';
-import { showAgent } from '../layout/navigation.ts';
+import { forgetWaitingPlace, showNewAgent } from '../terminals/actions.ts';
 import { freeName } from './free-name.ts';
 import { t } from './text.ts';
 
@@ -30,6 +30,9 @@ export function NewAgentDialog({ onClose }: { onClose: () => void }): ReactNode 
   const [project, setProject] = useState('');
   const [folder, setFolder] = useState('');
   const [command, setCommand] = useState<string>();
+  const [inWorktree, setInWorktree] = useState(false);
+  const [branch, setBranch] = useState('');
+  useEffect(() => forgetWaitingPlace, []);
   const profile = profiles.data?.find((each) => (picked ? each.id === picked : each.path !== null));
   const suggestedName = freeName(
     profile?.id ?? 'agent',
@@ -44,8 +47,9 @@ export function NewAgentDialog({ onClose }: { onClose: () => void }): ReactNode 
       project: project.trim() || undefined,
       cwd: folder.trim() || undefined,
       command: parseCommand(command ?? ''),
+      worktree: inWorktree ? { branch: branch.trim() || undefined } : undefined,
     });
-    showAgent(started.instance_id);
+    showNewAgent(started.instance_id);
   }
 
   async function browse(): Promise<void> {
@@ -93,6 +97,17 @@ export function NewAgentDialog({ onClose }: { onClose: () => void }): ReactNode 
           </button>
         )}
       </TextField>
+      <Checkbox label={t('worktree')} checked={inWorktree} onChange={setInWorktree} />
+      {inWorktree && (
+        <TextField
+          className="mono"
+          label={t('branch')}
+          hint={t('branchHint')}
+          placeholder={`sconsole/${name.trim() || suggestedName}`}
+          value={branch}
+          onChange={setBranch}
+        />
+      )}
       <TextField
         className="mono"
         label={t('command')}

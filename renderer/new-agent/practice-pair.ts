@@ -1,5 +1,6 @@
 import { call } from '../connection/call.ts';
-import { navigate } from '../layout/navigation.ts';
+import { chooseAgent } from '../layout/navigation.ts';
+import { showSideBySide } from '../terminals/actions.ts';
 import { freeName } from './free-name.ts';
 import { t } from './text.ts';
 
@@ -26,8 +27,9 @@ export async function startPracticePair(): Promise<void> {
     call('POST /api/terminals', { name: freeName(wanted, taken), profile: 'practice', project: 'practice' });
 
   const ping = await start('ping');
-  navigate({ sideBySide: true, chosen: ping.instance_id, watched: ping.instance_id });
+  chooseAgent(ping.instance_id);
   const pong = await start('pong');
+  showSideBySide([ping.instance_id, pong.instance_id]);
   await Promise.all([untilIdle(ping.instance_id), untilIdle(pong.instance_id)]);
   await call('POST /api/terminals/:agent/input', {
     agent: ping.instance_id,

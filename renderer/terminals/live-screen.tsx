@@ -1,43 +1,87 @@
 import type { Terminal } from '@xterm/xterm';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { Settings } from '#shared/settings.ts';
+import { useHost } from '../connection/queries.ts';
 import { useMayManage } from '../connection/rights.ts';
+import { useFileDrop } from '../files/picking.tsx';
+import { UploadList } from '../files/upload-list.tsx';
+import { useUploads } from '../files/uploads.ts';
 import { navigate, useNavigation } from '../layout/navigation.ts';
 import { PhoneKeys } from '../phone/keys.tsx';
 import { scaleScreen } from '../phone/scale-screen.ts';
 import { useAppearance } from '../settings/appearance.ts';
-import { openScreen } from './open-screen.ts';
+import { useFinding } from './actions.ts';
+import { insertFiles, uploadPlace } from './dropped-files.ts';
+import { FindBar } from './find-bar.tsx';
+import { passesToProgram } from './keys.ts';
+import { fontStack, openScreen } from './open-screen.ts';
 import { palettes } from './palettes.ts';
-import { streamTerminal } from './stream.ts';
+import { ScreenMenu } from './screen-menu.tsx';
+import { streamTerminal, type Stream } from './stream.ts';
 import { t } from './text.ts';
 
+interface LiveScreenProps {
+  agentId: number;
+  settings: Settings;
+  /** What Shift+Enter sends. */
+  newline: string;
+}
+
 /** Give it a `key` that changes with the agent and its run. */
-export function LiveScreen({ agentId, scrollback }: { agentId: number; scrollback: number }): ReactNode {
+export function LiveScreen({ agentId, settings, newline }: LiveScreenProps): ReactNode {
+  const {
+    'terminal.scrollback': scrollback,
+    'terminal.fontFamily': font,
+    'terminal.fontSize': fontSize,
+  } = settings;
   const paneRef = useRef<HTMLDivElement>(null);
   const screenRef = useRef<Terminal>(null);
+  const streamRef = useRef<Stream>(null);
+  const [screen, setScreen] = useState<Terminal>();
   const [live, setLive] = useState(false);
   const onPhone = !useMayManage();
   const theme = useAppearance((appearance) => appearance.theme);
+  const dataFolder = useHost('GET /api/self', {}).data?.data_folder;
+  const finding = useFinding(({ request }) => request?.agent === agentId);
+  const uploads = useUploads(uploadPlace(agentId));
   const wantsKeyboard = useNavigation(
     ({ keyboardFor, addingAgent }) => keyboardFor === agentId && !addingAgent,
+  );
+  const drop = useFileDrop(
+    screen && dataFolder && !onPhone ? (files) => insertFiles(screen, files, agentId, dataFolder) : undefined,
   );
 
   useEffect(() => {
     const pane = paneRef.current;
     if (!pane) return undefined;
-    const screen = openScreen(pane);
-    screenRef.current = screen;
-    const part = streamTerminal({ agentId, screen, pane, resizes: !onPhone, onLive: setLive });
-    const stopScaling = onPhone ? scaleScreen(screen, pane) : undefined;
+    const opened = openScreen(pane);
+    const stream = streamTerminal({ agentId, screen: opened, pane, resizes: !onPhone, onLive: setLive });
+    const stopScaling = onPhone ? scaleScreen(opened, pane) : undefined;
+    screenRef.current = opened;
+    streamRef.current = stream;
+    setScreen(opened);
     return () => {
+      // A find bar that came back with its tab would take the keyboard.
+      if (useFinding.getState().request?.agent === agentId) useFinding.setState({ request: null });
       stopScaling?.();
-      part();
-      screen.dispose();
+      stream.part();
+      opened.dispose();
     };
   }, [agentId, onPhone]);
 
   useEffect(() => {
     if (screenRef.current) screenRef.current.options = { ...palettes[theme], scrollback };
   }, [theme, scrollback]);
+
+  useEffect(() => {
+    if (!screenRef.current) return;
+    screenRef.current.options = { fontFamily: fontStack(font), ...(!onPhone && { fontSize }) };
+    streamRef.current?.refit();
+  }, [font, fontSize, onPhone]);
+
+  useEffect(() => {
+    screen?.attachCustomKeyEventHandler((event) => passesToProgram(screen, event, newline));
+  }, [screen, newline]);
 
   useEffect(() => {
     if (!wantsKeyboard || !live || onPhone) return;
@@ -47,9 +91,14 @@ export function LiveScreen({ agentId, scrollback }: { agentId: number; scrollbac
 
   return (
     <>
-      <div className="screen" data-scaled={onPhone}>
-        <div ref={paneRef} className="screen-pane" />
+      <div className="screen" data-scaled={onPhone} {...drop}>
+        <ScreenMenu screen={onPhone ? undefined : screen}>
+          <div ref={paneRef} className="screen-pane" />
+        </ScreenMenu>
+        {finding && screen && <FindBar screen={screen} />}
         {!live && <output className="tag warn">{t('connecting')}</output>}
+        <p className="screen-drop">{t('dropFiles')}</p>
+        <UploadList uploads={uploads} />
       </div>
       {onPhone && <PhoneKeys screen={screenRef} live={live} />}
     </>

@@ -2,33 +2,27 @@ import '@xterm/xterm/css/xterm.css';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { Terminal } from '@xterm/xterm';
+import { guardPastes } from './paste.ts';
 import { silenceQueries } from './silence-queries.ts';
 
 function openLink(_event: MouseEvent, url: string): void {
   if (/^https?:\/\//i.test(url)) window.open(url, '_blank', 'noopener,noreferrer');
 }
 
-/** Returns false for the keys that copy and paste, which the program must not also receive. */
-function passesToProgram(screen: Terminal, event: KeyboardEvent): boolean {
-  if (event.type !== 'keydown' || !event.ctrlKey || event.altKey || event.metaKey) return true;
-  const { userAgent } = navigator;
-  if (userAgent.includes('Macintosh')) return true;
-  const key = event.key.toLowerCase();
-  if (key === 'c' && (event.shiftKey || screen.hasSelection())) {
-    event.preventDefault();
-    // Unlike the clipboard API, this needs neither a permission nor a secure origin.
-    document.execCommand('copy');
-    screen.clearSelection();
-    return false;
-  }
-  return !(key === 'v' && (event.shiftKey || userAgent.includes('Windows')));
+/** The user's fonts, quoted because xterm writes them into a style sheet, and then the usual ones. */
+export function fontStack(setting: string): string {
+  const names = setting.split(',').map((name) => name.replaceAll(/["'\\\p{Cc}]/gu, '').trim());
+  const usual = getComputedStyle(document.documentElement).getPropertyValue('--mono');
+  return [...names.filter(Boolean).map((name) => `"${name}"`), usual].join(', ');
 }
 
+/**
+ * It draws with the DOM, and not WebGL. Only panes on show have a screen, so there is little to speed up,
+ * and the DOM needs no GPU, loses no context, and leaves text where the tests can read it.
+ */
 export function openScreen(container: HTMLElement): Terminal {
   const screen = new Terminal({
     allowProposedApi: true,
-    fontFamily: getComputedStyle(container).getPropertyValue('--mono'),
-    fontSize: 13,
     linkHandler: {
       activate: openLink,
       hover: (_event, url) => (container.title = url),
@@ -41,7 +35,7 @@ export function openScreen(container: HTMLElement): Terminal {
   screen.unicode.activeVersion = '11';
   screen.loadAddon(new WebLinksAddon(openLink));
   silenceQueries(screen);
-  screen.attachCustomKeyEventHandler((event) => passesToProgram(screen, event));
   screen.open(container);
+  guardPastes(screen);
   return screen;
 }

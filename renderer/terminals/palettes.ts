@@ -1,3 +1,4 @@
+import type { ISearchOptions } from '@xterm/addon-search';
 import type { ITerminalOptions } from '@xterm/xterm';
 
 /** The backgrounds match `--ground`. */
@@ -56,3 +57,14 @@ export const palettes: Record<'dark' | 'light', ITerminalOptions> = {
     },
   },
 };
+
+function marks(match: string, active: string): NonNullable<ISearchOptions['decorations']> {
+  return {
+    matchBackground: match,
+    matchOverviewRuler: match,
+    activeMatchBorder: active,
+    activeMatchColorOverviewRuler: active,
+  };
+}
+
+export const matchColours = { dark: marks('#54431c', '#f0b950'), light: marks('#fbe7b2', '#8a5800') };

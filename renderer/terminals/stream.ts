@@ -21,8 +21,14 @@ interface StreamOptions {
   onLive: (live: boolean) => void;
 }
 
-/** Joins a screen to an agent's terminal. Returns the function that parts them. */
-export function streamTerminal({ agentId, screen, pane, resizes, onLive }: StreamOptions): () => void {
+export interface Stream {
+  /** Gives the terminal the size that now fits its pane. */
+  refit(): void;
+  part(): void;
+}
+
+/** Joins a screen to an agent's terminal. */
+export function streamTerminal({ agentId, screen, pane, resizes, onLive }: StreamOptions): Stream {
   const fit = new FitAddon();
   screen.loadAddon(fit);
   let live = false;
@@ -63,10 +69,11 @@ export function streamTerminal({ agentId, screen, pane, resizes, onLive }: Strea
     send({ type: 'resize', cols: Math.min(size.cols, 1000), rows: Math.min(size.rows, 500) });
   }
 
-  const paneWatcher = new ResizeObserver(() => {
+  function refit(): void {
     clearTimeout(resizeTimer);
     resizeTimer = window.setTimeout(claimSize, resizeAfterMs);
-  });
+  }
+  const paneWatcher = new ResizeObserver(refit);
   paneWatcher.observe(pane, { box: 'border-box' });
 
   const { textarea } = screen;
@@ -80,9 +87,12 @@ export function streamTerminal({ agentId, screen, pane, resizes, onLive }: Strea
     for (const data of typed.match(inputPiece) ?? []) send({ type: 'input', data });
   });
 
-  return () => {
-    clearTimeout(resizeTimer);
-    paneWatcher.disconnect();
-    socket.close();
+  return {
+    refit,
+    part() {
+      clearTimeout(resizeTimer);
+      paneWatcher.disconnect();
+      socket.close();
+    },
   };
 }

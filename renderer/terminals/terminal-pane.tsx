@@ -1,21 +1,32 @@
-import { Container, Monitor, RotateCw, SquareTerminal } from 'lucide-react';
+import { Container, Monitor, RotateCw, SquareTerminal, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
 import type { Exit } from '#shared/contracts/terminals.ts';
 import { AgentMenu } from '../agents/agent-menu.tsx';
 import { CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from '../agents/marks.tsx';
 import { useTerminal } from '../agents/roster.ts';
+import { WorktreeTag } from '../agents/worktree.tsx';
 import { call } from '../connection/call.ts';
 import { useHost } from '../connection/queries.ts';
 import { useMayManage } from '../connection/rights.ts';
 import { attempt } from '../controls/failures.tsx';
+import { IconButton } from '../controls/icon-button.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { LastRing } from '../doorbell/last-ring.tsx';
-import { chooseAgent, leaveAgent, showDetails, showView } from '../layout/navigation.ts';
+import { chooseAgent, showDetails, showView } from '../layout/navigation.ts';
+import { closePane, forgetTerminal } from './actions.ts';
+import { newlineFor } from './keys.ts';
 import { LiveScreen } from './live-screen.tsx';
+import { dragsTab } from './tab-drag.ts';
 import { t } from './text.ts';
 
-export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched: boolean }): ReactNode {
+interface TerminalPaneProps {
+  agent: AgentSummary;
+  watched: boolean;
+  inSplit: boolean;
+}
+
+export function TerminalPane({ agent, watched, inSplit }: TerminalPaneProps): ReactNode {
   const id = agent.instance_id;
   const terminal = useTerminal(id);
   const settings = useHost('GET /api/settings', {});
@@ -28,25 +39,42 @@ export function TerminalPane({ agent, watched }: { agent: AgentSummary; watched:
       className="pane"
       aria-label={t('terminalOf', { name: agent.name })}
       data-watched={watched}
+      data-split={inSplit}
       onFocusCapture={() => chooseAgent(id)}
     >
-      <header className="row">
+      <header className="row" {...(inSplit && dragsTab(id))}>
         <PresenceDot state={agent.state} />
         <h2 className="clip">{agent.name}</h2>
         {agent.coordinator && <CoordinatorMark />}
         <PresenceName state={agent.state} />
         <UnreadCount count={agent.unread} />
+        {terminal.conversation === 'lost' && (
+          <span className="tag warn" title={t('lostHint')}>
+            {t('lost')}
+          </span>
+        )}
         <small className="grow clip pane-folder" title={terminal.command.join(' ')}>
-          {terminal.profile} · {shortFolder(terminal.cwd, home)}
+          {terminal.profile} · {shortFolder(terminal.worktree?.repository ?? terminal.cwd, home)}
         </small>
+        {terminal.worktree && <WorktreeTag worktree={terminal.worktree} />}
         <AgentMenu agent={agent} />
+        {inSplit && <IconButton icon={X} label={t('closePane')} onClick={() => closePane(id)} />}
       </header>
       <Loaded query={settings}>
         {(values) => (
-          <LiveScreen key={terminal.run} agentId={id} scrollback={values['terminal.scrollback']} />
+          <LiveScreen
+            key={terminal.run}
+            agentId={id}
+            settings={values}
+            newline={newlineFor(terminal.newline, agent.state)}
+          />
         )}
       </Loaded>
-      {terminal.exit ? <ExitBar agent={id} exit={terminal.exit} /> : <LastRing agentId={id} />}
+      {terminal.exit ? (
+        <ExitBar agent={id} exit={terminal.exit} problem={terminal.problem} />
+      ) : (
+        <LastRing agentId={id} />
+      )}
     </section>
   );
 }
@@ -57,7 +85,7 @@ function shortFolder(folder: string, home: string | undefined): string {
 
 async function closeTerminal(agent: number): Promise<void> {
   await call('DELETE /api/terminals/:agent', { agent });
-  leaveAgent(agent);
+  forgetTerminal(agent);
 }
 
 function describeExit({ code, signal, stopped }: Exit): string {
@@ -74,11 +102,11 @@ function RestartButton({ agent, label }: { agent: number; label: string }): Reac
   );
 }
 
-function ExitBar({ agent, exit }: { agent: number; exit: Exit }): ReactNode {
+function ExitBar({ agent, exit, problem }: { agent: number; exit: Exit; problem: string | null }): ReactNode {
   const mayManage = useMayManage();
   return (
     <footer className="exit-bar" data-failed={!exit.stopped && (exit.signal !== null || exit.code !== 0)}>
-      <output className="grow">{describeExit(exit)}</output>
+      <output className="grow">{problem ? t('notRestored') : describeExit(exit)}</output>
       {mayManage && (
         <>
           <RestartButton agent={agent} label={t('restart')} />

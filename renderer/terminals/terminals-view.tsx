@@ -1,32 +1,34 @@
 import './terminals.css';
-import { ChevronLeft, ChevronRight, Columns2, Plus, SquareTerminal } from 'lucide-react';
+import { SquareTerminal } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import { useEffect, useState, type CSSProperties, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
-import { PresenceDot, UnreadCount } from '../agents/marks.tsx';
 import { groupAgents } from '../agents/roster.ts';
 import { useHost } from '../connection/queries.ts';
 import { useMayManage } from '../connection/rights.ts';
-import { IconButton } from '../controls/icon-button.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
-import { chooseAgent, navigate, openNewAgent, showAgent, useNavigation } from '../layout/navigation.ts';
+import { useIsNarrow } from '../layout/narrow.ts';
+import { navigate, useNavigation } from '../layout/navigation.ts';
 import { CoordinatorOffer } from '../new-agent/coordinator-offer.tsx';
 import { Welcome } from '../new-agent/welcome.tsx';
-import { TerminalPane } from './terminal-pane.tsx';
+import { noteOnShow } from './actions.ts';
+import { useLayout, useRestoredLayout } from './kept-layout.ts';
+import { Panes } from './panes.tsx';
+import { keepAgents, splitOf } from './splits.ts';
+import { TerminalBar } from './terminal-bar.tsx';
 import { t } from './text.ts';
 
-/** Panes on show at once. More would leave each too small for an agent's prompt box. */
-const panesAtOnce = 6;
-
 export function TerminalsView(): ReactNode {
+  return <Loaded query={useRestoredLayout()}>{() => <Terminals />}</Loaded>;
+}
+
+function Terminals(): ReactNode {
   const agentsQuery = useHost('GET /api/agents', {});
   const terminalsQuery = useHost('GET /api/terminals', {});
   const watchedId = useNavigation((navigation) => navigation.watched);
-  const nothing = useMayManage() ? (
-    <Welcome />
-  ) : (
-    <Empty icon={SquareTerminal} title={t('none')} hint={t('noneHint')} />
-  );
+  const order = useLayout((layout) => layout.order);
+  const rank = ({ instance_id: id }: AgentSummary): number =>
+    order.includes(id) ? order.indexOf(id) : order.length;
   return (
     <Loaded query={agentsQuery}>
       {(agents) => (
@@ -35,12 +37,22 @@ export function TerminalsView(): ReactNode {
             const open = new Set([watchedId, ...terminals.map((terminal) => terminal.instance_id)]);
             const tabs = groupAgents(agents)
               .flatMap(([, members]) => members)
-              .filter((agent) => open.has(agent.instance_id));
-            return isFilled(tabs) ? <Panes tabs={tabs} /> : nothing;
+              .filter((agent) => open.has(agent.instance_id))
+              .toSorted((a, b) => rank(a) - rank(b));
+            return isFilled(tabs) ? <OpenTerminals tabs={tabs} /> : <NoTerminals />;
           }}
         </Loaded>
       )}
     </Loaded>
+  );
+}
+
+function NoTerminals(): ReactNode {
+  useEffect(() => noteOnShow({ tabs: [], watched: null }), []);
+  return useMayManage() ? (
+    <Welcome />
+  ) : (
+    <Empty icon={SquareTerminal} title={t('none')} hint={t('noneHint')} />
   );
 }
 
@@ -63,72 +75,22 @@ function useWatched(tabs: OpenTabs): AgentSummary {
   return watched;
 }
 
-function Panes({ tabs }: { tabs: OpenTabs }): ReactNode {
+function OpenTerminals({ tabs }: { tabs: OpenTabs }): ReactNode {
   const mayManage = useMayManage();
-  const watched = useWatched(tabs);
-  const sideBySide = useNavigation((navigation) => navigation.sideBySide);
-  const first = Math.floor(tabs.indexOf(watched) / panesAtOnce) * panesAtOnce;
-  const shown = sideBySide ? tabs.slice(first, first + panesAtOnce) : [watched];
-  const value = String(watched.instance_id);
+  const maySplit = !useIsNarrow() && mayManage;
+  const watched = useWatched(tabs).instance_id;
+  const ids = tabs.map((tab) => tab.instance_id);
+  const kept = useLayout((layout) => layout.splits);
+  const splits = maySplit ? keepAgents(kept, (agent) => ids.includes(agent)) : [];
+  useEffect(() => noteOnShow({ tabs: ids, watched }));
+  // A tab is chosen by a click, and not by the press that may begin a drag, so there is no `onValueChange`.
   return (
-    <Tabs.Root className="fill" value={value} onValueChange={(id) => chooseAgent(Number(id))}>
-      <div className="bar terminal-bar">
-        <Tabs.List className="terminal-tabs" aria-label={t('tabs')}>
-          {tabs.map((agent) => (
-            <Tabs.Trigger
-              key={agent.instance_id}
-              value={String(agent.instance_id)}
-              onClick={() => showAgent(agent.instance_id)}
-            >
-              <PresenceDot state={agent.state} />
-              <span className="clip">{agent.local ? agent.name : agent.address}</span>
-              {agent.local && <UnreadCount count={agent.unread} />}
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
-        {mayManage && <IconButton icon={Plus} label={t('addTerminal')} onClick={openNewAgent} />}
-        <span className="grow" />
-        {sideBySide && tabs.length > panesAtOnce && <Pager tabs={tabs} first={first} />}
-        <IconButton
-          icon={Columns2}
-          label={t('sideBySide')}
-          aria-pressed={sideBySide}
-          onClick={() => navigate({ sideBySide: !sideBySide })}
-        />
-      </div>
+    <Tabs.Root className="fill" value={String(watched)}>
+      <TerminalBar tabs={tabs} watched={watched} splits={splits} maySplit={maySplit} />
       {mayManage && <CoordinatorOffer />}
-      <Tabs.Content
-        value={value}
-        className="panes"
-        tabIndex={-1}
-        style={{ '--columns': Math.min(shown.length, 2) } as CSSProperties}
-      >
-        {shown.map((agent) => (
-          <TerminalPane key={agent.instance_id} agent={agent} watched={agent === watched} />
-        ))}
+      <Tabs.Content value={String(watched)} className="panes" tabIndex={-1}>
+        <Panes pane={splitOf(splits, watched) ?? watched} tabs={tabs} watched={watched} />
       </Tabs.Content>
     </Tabs.Root>
-  );
-}
-
-function Pager({ tabs, first }: { tabs: OpenTabs; first: number }): ReactNode {
-  const [previous, next] = [tabs[first - panesAtOnce], tabs[first + panesAtOnce]];
-  const last = Math.min(first + panesAtOnce, tabs.length);
-  return (
-    <>
-      <IconButton
-        icon={ChevronLeft}
-        label={t('previous')}
-        disabled={!previous}
-        onClick={() => previous && chooseAgent(previous.instance_id)}
-      />
-      <small className="pane-range">{t('range', { first: first + 1, last, total: tabs.length })}</small>
-      <IconButton
-        icon={ChevronRight}
-        label={t('next')}
-        disabled={!next}
-        onClick={() => next && chooseAgent(next.instance_id)}
-      />
-    </>
   );
 }

@@ -6,6 +6,7 @@ import { containerRoutes } from './containers.ts';
 import { doorbellRoutes } from './doorbell.ts';
 import { fileRoutes, sharingRoutes } from './files.ts';
 import { hostRoutes } from './host.ts';
+import { layoutRoutes } from './layout.ts';
 import { mailRoutes } from './mail.ts';
 import { projectRoutes, projectSharingRoutes } from './projects.ts';
 import { remoteConsoleRoutes } from './remote-console.ts';
@@ -20,6 +21,7 @@ export const api = {
   ...mailRoutes,
   ...searchRoutes,
   ...terminalRoutes,
+  ...layoutRoutes,
   ...doorbellRoutes,
   ...approvalRoutes,
   ...projectRoutes,

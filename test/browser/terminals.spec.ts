@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, type Page } from '@playwright/test';
-import type { ServedHost } from '../rig/served-host.ts';
 import {
   agentRow,
   button,
@@ -14,14 +13,7 @@ import {
   startScript,
   test,
 } from './console-page.ts';
-
-/** Starts a program that stores every byte it is sent, and returns their reader. */
-async function startRecorder(page: Page, host: ServedHost) {
-  await startScript(host, 'recorder', 'stty raw -echo; : > keys; printf ready; cat >> keys');
-  await expect(screen(page, 'recorder')).toContainText('ready');
-  await focusTerminal(page, 'recorder');
-  return () => readFileSync(join(host.scratch, 'keys'), 'utf8');
-}
+import { chooseFromScreen } from './terminal-page.ts';
 
 test('a reload keeps the screen and the scrollback', async ({ page, host }) => {
   await startScript(host, 'counter', 'read go; seq -f "line-%03g" 120; cat');
@@ -98,40 +90,6 @@ test('output far past the flow-control window all arrives', async ({ page, host 
   await expect(screen(page, 'flood')).toContainText('200000drained');
 });
 
-test('composed text arrives once, byte for byte', async ({ page, host }) => {
-  const received = await startRecorder(page, host);
-  const browser = await page.context().newCDPSession(page);
-  let expected = '';
-  for (const text of ['안녕하세요', '請收信']) {
-    await browser.send('Input.imeSetComposition', {
-      text,
-      selectionStart: text.length,
-      selectionEnd: text.length,
-    });
-    await browser.send('Input.dispatchKeyEvent', {
-      type: 'rawKeyDown',
-      key: 'Enter',
-      windowsVirtualKeyCode: 229,
-    });
-    await browser.send('Input.insertText', { text });
-    expected += text;
-    await expect.poll(received).toBe(expected);
-  }
-});
-
-test('Ctrl+C copies a selection, and interrupts when there is none', async ({ page, host }) => {
-  test.skip(process.platform === 'darwin', 'macOS copies with the Command key');
-  const received = await startRecorder(page, host);
-  await pane(page, 'recorder')
-    .locator('.xterm-screen')
-    .dblclick({ position: { x: 12, y: 6 } });
-  await page.keyboard.press('Control+c');
-  await page.keyboard.press('Control+Shift+V');
-  await expect.poll(received).toBe('ready');
-  await page.keyboard.press('Control+c');
-  await expect.poll(received).toBe('ready\x03');
-});
-
 test('the viewer that was used last sets the size, and the other follows', async ({ page, host }) => {
   await startScript(host, 'shared', 'while read label; do echo "$label=$(stty size)."; done');
   const rows = (viewer: Page) => screen(viewer, 'shared').locator('> div').count();
@@ -186,10 +144,110 @@ test('a hyperlink in a terminal opens outside, unless it is not a web address', 
   }).toPass();
 });
 
-test('the grid says when there are more terminals than it shows', async ({ page, host }) => {
-  for (const name of ['a', 'b', 'c', 'd', 'e', 'f', 'g']) await startScript(host, name, 'cat');
-  await button(page, 'Side by side').click();
-  await expect(page.getByText('1–6 of 7')).toBeVisible();
-  await button(page, 'Next terminals').click();
-  await expect(pane(page, 'g')).toBeVisible();
+test('24 terminals all paint, and paint again when revisited', async ({ page, host }) => {
+  const names = Array.from({ length: 24 }, (_, at) => `t${at + 10}`);
+  for (const name of names) await startScript(host, name, `echo "this is ${name}"; exec cat`);
+  for (const name of [...names, ...names]) {
+    await page.getByRole('tab', { name }).click();
+    await expect(screen(page, name)).toHaveText(`this is ${name}`);
+  }
+});
+
+test('output that comes byte by byte and overflows the scrollback looks the same after a reload', async ({
+  page,
+  host,
+}) => {
+  await host.call('PUT /api/settings/:key', { key: 'terminal.scrollback', value: 20 });
+  const program = `
+    const lines = Array.from({ length: 120 }, (_, at) => '\\x1b[3' + (at % 7 + 1) + 'm請 ' + at + '\\x1b[0m\\n');
+    const rule = '─'.repeat(30);
+    const bytes = Buffer.from(lines.join('') + rule + '\\n❯ a draft\\n' + rule + '\\n  no AI\\x1b[2A\\x1b[10G');
+    const drip = (at) => at < bytes.length && process.stdout.write(bytes.subarray(at, at + 1), () => setTimeout(drip, 0, at + 1));
+    process.stdin.once('data', () => drip(0));`;
+  const script = join(host.scratch, 'practice.cjs');
+  writeFileSync(script, program);
+  await host.call('POST /api/terminals', {
+    name: 'drip',
+    profile: 'practice',
+    command: [process.execPath, script],
+  });
+  await enter(page, 'drip', '');
+  await expect.poll(async () => (await hostScreen(host, 'drip')).state).toBe('draft');
+  await expect(screen(page, 'drip')).toContainText(/請 119.*no AI/);
+  const before = { host: await hostScreen(host, 'drip'), view: await screen(page, 'drip').textContent() };
+
+  await page.reload();
+  await expect(screen(page, 'drip')).toHaveText(before.view!);
+  expect(await hostScreen(host, 'drip')).toEqual(before.host);
+});
+
+test('5,000 lines that stream into a hidden tab are all there on return', async ({ page, host, context }) => {
+  await startScript(host, 'hidden', 'read go; seq 5000; cat');
+  await startScript(host, 'shown', 'cat');
+  await focusTerminal(page, 'hidden');
+  await focusTerminal(page, 'shown');
+  await host.call('POST /api/terminals/:agent/input', { agent: 'hidden', data: '\r' });
+  await expect.poll(async () => (await hostScreen(host, 'hidden')).text).toContain('5000');
+
+  await focusTerminal(page, 'hidden');
+  await expect(screen(page, 'hidden')).toContainText('5000');
+  await context.grantPermissions(['clipboard-read']);
+  await chooseFromScreen(page, 'hidden', 'Select all');
+  await chooseFromScreen(page, 'hidden', 'Copy');
+  const lines = Array.from({ length: 5000 }, (_, at) => at + 1).join('\n');
+  await expect
+    .poll(async () => (await page.evaluate(() => navigator.clipboard.readText())).trim())
+    .toBe(lines);
+});
+
+test('wide characters and emoji take two cells, in any font size', async ({ page, host }) => {
+  const rows = ['12345678', '請收信箱', '안녕하세', '😀🚀✅🎉'];
+  await startScript(
+    host,
+    'wide',
+    `printf '%s\\033[1m|\\033[0m\\n' ${rows.join(' ')}; while read go; do stty size; done`,
+  );
+  const bars = screen(page, 'wide').getByText('|', { exact: true });
+  const spread = async () => {
+    const lefts = await bars.evaluateAll((all) => all.map((bar) => bar.getBoundingClientRect().left));
+    return Math.max(...lefts) - Math.min(...lefts);
+  };
+  await expect(bars).toHaveCount(rows.length);
+  await expect.poll(spread).toBeLessThan(1);
+  const height = () => screen(page, 'wide').locator('> div').count();
+  await expect.poll(height).toBeGreaterThan(40);
+
+  await button(page, 'Settings').click();
+  await page.getByRole('textbox', { name: 'Terminal font', exact: true }).fill('No Such Font; }');
+  await page.keyboard.press('Enter');
+  await focusTerminal(page, 'wide');
+  await expect(screen(page, 'wide')).toHaveCSS('font-family', /^"No Such Font; }", .*monospace$/);
+  await host.call('PUT /api/settings/:key', { key: 'terminal.fontSize', value: 24 });
+  await expect(screen(page, 'wide')).toHaveCSS('font-size', '24px');
+  await expect.poll(height).toBeLessThan(30);
+  await expect.poll(spread).toBeLessThan(1);
+});
+
+test('find counts matches, steps into the scrollback, and hands the keyboard back', async ({
+  page,
+  host,
+}) => {
+  await startScript(host, 'log', 'echo Needle first; seq 200; echo needle second; echo needle third; cat');
+  await expect(screen(page, 'log')).toContainText('needle third');
+  await button(page, 'Find in the terminal').click();
+  const count = page.getByRole('search').getByRole('status');
+  await page.keyboard.type('needle');
+  await expect(count).toHaveText('3 of 3');
+  await page.keyboard.press('Enter');
+  await page.keyboard.press('Enter');
+  await expect(count).toHaveText('1 of 3');
+  await expect(screen(page, 'log')).toContainText('Needle first');
+  await page.keyboard.type('s');
+  await expect(count).toHaveText('No match');
+  await page.keyboard.press('Backspace');
+  await button(page, 'Match case').click();
+  await expect(count).toHaveText('2 of 2');
+
+  await page.keyboard.press('Escape');
+  await expect(pane(page, 'log').getByRole('textbox')).toBeFocused();
 });

@@ -40,7 +40,7 @@ test('the page is sandboxed, has only the native extras, and is denied permissio
   });
   expect(inPage).toEqual({
     node: ['undefined', 'undefined'],
-    extras: ['chooseFolder', 'freshCode', 'onCommand'],
+    extras: ['chooseFolder', 'freshCode', 'onCommand', 'pathOf'],
     inlineRan: false,
     notifications: 'denied',
     code: expect.stringMatching(/^\S{16,}$/),

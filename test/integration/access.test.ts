@@ -52,6 +52,9 @@ POST /api/dispatch                         | full send key console      | -
 GET /api/agents/:agent/threads             | key console                | device
 GET /api/threads/:id                       | key console                | device
 
+GET /api/layout                            | console                    | device
+PUT /api/layout                            | console                    | -
+
 GET /api/profiles                          | key console                | -
 GET /api/terminals                         | key console                | device
 POST /api/terminals                        | key console                | -
