@@ -62,30 +62,39 @@ export function FindBar({ screen }: { screen: Terminal }): ReactNode {
 
   const none = !term || !results?.resultCount;
   return (
-    <div className="row find-bar" role="search" onKeyDown={onKeyDown}>
+    <search className="row find-bar">
       <input
         ref={input}
         aria-label={t('find')}
         placeholder={t('find')}
         spellCheck={false}
+        onKeyDown={onKeyDown}
         value={term}
         onChange={(event) => setTerm(event.target.value)}
       />
       <output data-none={none}>{term && results && describe(results)}</output>
       <IconButton
+        onKeyDown={onKeyDown}
         icon={CaseSensitive}
         label={t('matchCase')}
         aria-pressed={caseSensitive}
         onClick={() => setCaseSensitive(!caseSensitive)}
       />
       <IconButton
+        onKeyDown={onKeyDown}
         icon={ArrowUp}
         label={t('previousMatch')}
         disabled={none}
         onClick={() => step('findPrevious')}
       />
-      <IconButton icon={ArrowDown} label={t('nextMatch')} disabled={none} onClick={() => step('findNext')} />
-      <IconButton icon={X} label={t('closeFind')} onClick={close} />
-    </div>
+      <IconButton
+        onKeyDown={onKeyDown}
+        icon={ArrowDown}
+        label={t('nextMatch')}
+        disabled={none}
+        onClick={() => step('findNext')}
+      />
+      <IconButton onKeyDown={onKeyDown} icon={X} label={t('closeFind')} onClick={close} />
+    </search>
   );
 }
