@@ -66,7 +66,7 @@ function BotAnswer({ post }: { post: Post }): ReactNode {
     <article className="row bot-answer" data-refused={post.subject.startsWith('Refused')}>
       <Bot aria-label={t('bot')} />
       <p className="grow" title={post.subject}>
-        {post.to !== 'all' && !post.content.includes(post.to) && `${post.to}: `}
+        {post.to !== 'all' && !post.content.includes(post.to) && `@${post.to} `}
         {post.content || post.subject}
       </p>
     </article>

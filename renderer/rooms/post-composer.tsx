@@ -29,6 +29,7 @@ export function PostComposer({ project, room }: { project: Project; room: string
   const names = fieldsOf[type];
   const typed: PostFields = { ...(type === 'task-create' && newTaskDefaults), ...draft.fields };
   const fields: PostFields = Object.fromEntries(names.map((name) => [name, typed[name] || undefined]));
+  if (type === 'task-create') fields.due ??= 'none';
   const subject = draft.subject.trim() || subjectFrom({ type, content, fields });
   const sending = useMutation({
     mutationFn: ({ attachments, key }: Draft) =>

@@ -65,6 +65,19 @@ function PostList({ posts, target, onTop }: PostListProps): ReactNode {
     else list.scrollToIndex(opening.current, { align: 'center' });
   }, [list]);
 
+  // The composer grows at the list's expense, and what was at the list's foot should stay in sight.
+  useEffect(() => {
+    const element = scroller.current;
+    if (!element) return undefined;
+    let height = element.clientHeight;
+    const observer = new ResizeObserver(() => {
+      element.scrollTop += Math.max(height - element.clientHeight, 0);
+      height = element.clientHeight;
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+
   const rows = list.getVirtualItems();
   const atTop = rows[0]?.index === 0 && list.scrollDirection === 'backward';
   useEffect(() => {

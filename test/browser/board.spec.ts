@@ -67,7 +67,7 @@ test('three practice agents go through a round, and the board follows', async ({
   await expect(round).toBeHidden();
   await card(page, 'Done', 'T-001').click();
   await expect(page.getByRole('region', { name: 'History' })).toContainText(
-    'carol: T-001 is taken: bob has it.',
+    '@carol T-001 is taken: bob has it.',
   );
 });
 

@@ -84,6 +84,8 @@ test('a long room opens at its end, follows new posts and scrolls back to its fi
   await alice.post('The latest');
   await openView(page, 'Rooms');
   await expect(page.getByText('The latest')).toBeInViewport();
+  await page.getByLabel('Type of post').selectOption('task-update');
+  await expect(page.getByText('The latest')).toBeInViewport();
   await alice.post('Later still', { content: 'A line\n\n'.repeat(8) });
   await expect(posts(page).last().getByText('A line').last()).toBeInViewport();
 
