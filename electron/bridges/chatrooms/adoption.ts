@@ -42,6 +42,10 @@ export async function surveyFolder(chatrooms: Chatrooms): Promise<Survey> {
     throw new SconsoleError('invalid_request', `${folder.root} has no folder chatrooms/.`, { remedy });
   }
   const stage = progress.get('stage');
+  if (!stage && projectsOf(hub).isShared(project))
+    throw new SconsoleError('forbidden', `${project} is shared, so it takes no history or adopted board.`, {
+      remedy: 'Bridge the folder with a private project, and then share that.',
+    });
   const original = essential(boardPath, () => foreignBoard(chatrooms));
   const board = stage
     ? undefined

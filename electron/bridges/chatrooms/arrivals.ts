@@ -1,10 +1,10 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { SconsoleError } from '#shared/errors.ts';
 import { projectsOf } from '../../hub/projects/projects.ts';
 import type { BadFiles } from '../folder/bad-files.ts';
 import type { BadFile } from '../folder/folder.ts';
 import { onceKey } from '../folder/send-once.ts';
 import { faultOf, type Chatrooms } from './chatrooms.ts';
+import { writeNotice } from './exports.ts';
 import type { Version } from './journal.ts';
 import { pathIn } from './layout.ts';
 import { examine, listFiles, readText, type Reading, type RoomFile } from './reading.ts';
@@ -104,24 +104,32 @@ export class Arrivals {
   ): Promise<boolean> {
     const { id, hub, project, members, roomFolders } = this.#chatrooms;
     const agent = sender === undefined ? undefined : members.called(sender);
+    const projects = projectsOf(hub);
+    const key = onceKey(id, 'bad', pathIn(room, name), cause);
+    const text = {
+      subject: `Not taken in: ${name}`,
+      content: `\`${name}\` was left as it is, and nothing was posted. ${cause}`,
+    };
     try {
-      const receipt = await projectsOf(hub)
-        .authority(project)
-        .post(hub.directory.bot, {
-          room,
-          type: 'message',
-          subject: `Not taken in: ${name}`,
-          content: `\`${name}\` was left as it is, and nothing was posted. ${cause}`,
-          mentions: agent ? [String(agent.id)] : [],
-          mereNames: true,
-          channel: 'hub',
-          key: onceKey(id, 'bad', pathIn(room, name), cause),
-        });
+      // In a shared project only the team hub speaks as the bot, so there the answer is just a file.
+      if (projects.isShared(project)) {
+        await writeNotice(this.#chatrooms, room, key, { ...text, mentions: agent ? [agent] : [] });
+        return true;
+      }
+      const receipt = await projects.authority(project).post(hub.directory.bot, {
+        ...text,
+        room,
+        type: 'message',
+        mentions: agent ? [String(agent.id)] : [],
+        mereNames: true,
+        channel: 'hub',
+        key,
+      });
       roomFolders.set(receipt.room, roomFolders.get(receipt.room) ?? room);
       return true;
     } catch (error) {
-      if (error instanceof SconsoleError) return error.status < 500 && error.code !== 'rate_limited';
-      throw error;
+      // A room that cannot be posted to is no reason to go on trying, but a folder that cannot be written is.
+      return faultOf(error) !== error;
     }
   }
 }

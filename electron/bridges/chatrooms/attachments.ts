@@ -57,7 +57,7 @@ export interface StagedAttachments {
 
 export async function stageAttachments(
   { hub, folder }: Chatrooms,
-  post: LoggedPost,
+  post: Pick<LoggedPost, 'attachments'>,
 ): Promise<StagedAttachments> {
   const staged: StagedAttachments = { files: [], absent: [] };
   for (const [index, { name, sha256 }] of post.attachments.entries()) {

@@ -1,8 +1,10 @@
+import { hash } from 'node:crypto';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { readLog } from '../../hub/projects/ledger/log.ts';
 import { addressOf } from '../../hub/projects/ledger/names.ts';
 import type { LoggedPost, Source } from '../../hub/projects/ledger/records.ts';
 import { asLedger } from '../../hub/projects/ledger/tables.ts';
+import { personOf } from '../../hub/projects/members.ts';
 import { foreignOwnerOf, sightOf } from '../../hub/projects/visibility.ts';
 import type { BadFiles } from '../folder/bad-files.ts';
 import { BadFile } from '../folder/folder.ts';
@@ -35,7 +37,7 @@ export async function exportPosts(
   for (const version of journal.where(
     ({ overwritten, state }) => overwritten === 'due' && state === 'done',
   )) {
-    const [post] = await readLog(db, project, (version.seq ?? 0) - 1, 1);
+    const [post] = version.seq ? await readLog(db, project, version.seq - 1, 1) : [];
     if (post) held.set(post.seq, sourceOf(post));
     journal.change(version, { overwritten: 'mended' });
   }
@@ -69,6 +71,7 @@ export async function exportPosts(
       const room = chatrooms.roomFolders.get(post.room) ?? post.room;
       if (unwritable.has(room)) continue;
       try {
+        chatrooms.roomFolders.set(post.room, room);
         await writePost(chatrooms, room, post);
       } catch (error) {
         badFiles.note(`${roomsPath}/${room}`, { fault: faultOf(error) });
@@ -96,8 +99,37 @@ function concernsFolder({ hub, members, roomFolders }: Chatrooms, { pair, room }
   });
 }
 
-async function writePost(chatrooms: Chatrooms, room: string, post: LoggedPost): Promise<void> {
-  const { hub, folder, journal, members, roomFolders } = chatrooms;
+/** Writes a word of the bot's that the project does not have, once for each key. */
+export async function writeNotice(
+  chatrooms: Chatrooms,
+  room: string,
+  key: string,
+  text: Pick<LoggedPost, 'subject' | 'content' | 'mentions'>,
+): Promise<void> {
+  const id = `notice_${hash('sha256', key).slice(0, 16)}`;
+  if (chatrooms.journal.inRoom(room).some(({ digest }) => digest === id)) return;
+  const author = personOf(chatrooms.hub.directory.bot);
+  const rest = { to: null, type: 'message', fields: {}, createdAt: Date.now() } as const;
+  await writePost(chatrooms, room, { ...text, ...rest, id, seq: 0, author, attachments: [] });
+}
+
+type Writable = Pick<
+  LoggedPost,
+  | 'id'
+  | 'seq'
+  | 'author'
+  | 'to'
+  | 'createdAt'
+  | 'type'
+  | 'subject'
+  | 'content'
+  | 'fields'
+  | 'mentions'
+  | 'attachments'
+>;
+
+async function writePost(chatrooms: Chatrooms, room: string, post: Writable): Promise<void> {
+  const { hub, folder, journal, members } = chatrooms;
   const { author, type, subject, content, fields } = post;
   const { files, absent } = await stageAttachments(chatrooms, post);
   const from = author.kind === 'bot' ? botName : members.nameOf(author);
@@ -131,7 +163,6 @@ async function writePost(chatrooms: Chatrooms, room: string, post: LoggedPost): 
   );
 
   const path = pathIn(room, name);
-  roomFolders.set(post.room, room);
   folder.stage(path, text);
   // Recorded before it can be seen, so that it is never imported, and never written twice.
   const version = journal.add({

@@ -1,4 +1,5 @@
 import type { Attachment } from '#shared/contracts/file-names.ts';
+import type { PostFields } from '#shared/contracts/projects.ts';
 import { codeOf } from '#shared/errors.ts';
 import { findByKey } from '../../hub/projects/ledger/log.ts';
 import type { LoggedPost, Submission } from '../../hub/projects/ledger/records.ts';
@@ -138,14 +139,18 @@ function keyOf({ id }: Chatrooms, { room, name, digest }: Version): string {
 
 async function submissionOf(chatrooms: Chatrooms, version: Waiting): Promise<Submission> {
   const { room, letter } = version;
-  const { type, subject, fields, history } = letter;
+  // A shared project takes no history, so there a mere record is a plain message.
+  const asTalk = letter.history && projectsOf(chatrooms.hub).isShared(chatrooms.project);
+  const { type, subject, fields, history } = asTalk
+    ? { ...letter, type: 'message', fields: {} as PostFields, history: false }
+    : letter;
   const attachments: Attachment[] = [];
   const paragraphs = [letter.content];
   for (const path of letter.attachments) {
     try {
       attachments.push(await keepAttachment(chatrooms, room, path));
     } catch (error) {
-      if (!history || !(error instanceof BadFile)) throw error;
+      if (!letter.history || !(error instanceof BadFile)) throw error;
       paragraphs.push(`(Sconsole: this message ${error.message}.)`);
     }
   }
