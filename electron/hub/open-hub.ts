@@ -31,12 +31,22 @@ export async function openHub({ path, ownerName, settings }: HubOptions): Promis
       .where('handled_at', 'is', null)
       .executeTakeFirstOrThrow();
     let wake = highest ?? 0;
-    const files = new Files({ home: dirname(path), store, settings, changed: () => events.emit('files') });
+    const directory = await Directory.load(store.db, () => events.emit('directory'));
+    const files = new Files({
+      home: dirname(path),
+      store,
+      settings,
+      hasAgent(id) {
+        const party = directory.find(id);
+        return party?.kind === 'agent' && party.machine.local;
+      },
+      changed: () => events.emit('files'),
+    });
     await files.start();
     return {
       store,
       files,
-      directory: await Directory.load(store.db, () => events.emit('directory')),
+      directory,
       tokens: await Tokens.load(store.db),
       policies: await Policies.load(store.db),
       events,

@@ -46,12 +46,6 @@ export const containerRoutes = {
       server_urls: z.array(z.string()).describe('Values for SCONSOLE_SERVER'),
     }),
   },
-  'DELETE /api/containers/upload-tokens/:id': {
-    summary: 'Revoke an upload-only token',
-    access: ['owner'],
-    input: z.object({ id: z.string().max(100) }),
-    output: containerStatus,
-  },
 } as const satisfies Routes;
 
 export type ContainerStatus = z.infer<typeof containerStatus>;

@@ -116,7 +116,6 @@ GET /api/downloads/:ticket                 | anyone                     | anyone
 GET /api/containers                        | key console                | -
 PUT /api/containers                        | key console                | -
 POST /api/containers/upload-tokens         | key console                | -
-DELETE /api/containers/upload-tokens/:id   | key console                | -
 `;
 
 const credentials = [

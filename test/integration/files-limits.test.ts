@@ -117,7 +117,7 @@ it('an upload is invisible until whole, and leaves nothing if it is aborted, rev
 
   const revoked = await halfUpload(host, (await host.call('POST /api/containers/upload-tokens', {})).token);
   const [token] = (await host.call('GET /api/containers', {})).upload_tokens;
-  await host.call('DELETE /api/containers/upload-tokens/:id', token!);
+  await host.call('DELETE /api/tokens/:id', token!);
   expect((await revoked.answer).body.detail).toContain('revoked');
   expect(stored(host)).toEqual([3]);
 
@@ -187,3 +187,39 @@ it.for(['data', 'data/agent_upload'])(
     expect((await upload(owner, 1, 'a', 'new')).body.version).toBe(2);
   },
 );
+
+it('an upload-only token has one quota for all the numbers that no agent has', async () => {
+  const { host, owner } = await start({ 'limits.workspaceBytes': 3 * MiB });
+  const { instance_id } = await host.call('POST /api/agents', { name: 'api' });
+  const script = { url: host.url, token: (await host.call('POST /api/containers/upload-tokens', {})).token };
+  const bytes = Buffer.alloc(2 * MiB);
+  expect((await upload(script, 1, 'a', bytes)).status).toBe(200);
+  expect(await upload(script, 2, 'a', bytes)).toMatchObject({
+    status: 507,
+    body: { detail: expect.stringContaining('belong to no agent') },
+  });
+  expect(stored(host)).toEqual([2 * MiB]);
+  expect((await upload(script, instance_id, 'a', bytes)).status).toBe(200);
+  rmSync(join(host.home, 'agent_upload', '1'), { recursive: true });
+  expect((await upload(script, 2, 'a', bytes)).status).toBe(200);
+  expect((await upload(owner, 3, 'a', bytes)).status).toBe(200);
+});
+
+it('a refused send keeps no copy of its attachment, and takes none from other mail', async () => {
+  const { host, owner } = await start();
+  await host.call('POST /api/agents', { name: 'api' });
+  await upload(owner, 1, 'a', 'abc');
+  const attached = () => sizesUnder(host.home, 'file_store', 'attached');
+  const send = (to: string, ...names: string[]) =>
+    host.call('POST /api/messages', {
+      to,
+      content: 'See',
+      attachments: names.map((name) => ({ workspace: 1, name })),
+    });
+  await expect(send('nobody', 'a')).rejects.toThrow('nobody');
+  await expect(send('api', 'a', 'missing')).rejects.toThrow('missing');
+  expect(attached()).toEqual([]);
+  await Promise.allSettled([send('nobody', 'a'), send('api', 'a'), send('nobody', 'a')]);
+  await expect(send('nobody', 'a')).rejects.toThrow('nobody');
+  expect(attached()).toEqual([3]);
+});

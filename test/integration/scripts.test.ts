@@ -111,6 +111,9 @@ it('the console shows what two scripted agents send, clean and upload', async ()
     headers: { authorization: `Bearer ${served.ownerKey}` },
   });
   expect(bytes.equals(Buffer.from(await download.arrayBuffer()))).toBe(true);
+  const odd = ['upload.py', '37', volume.path('数据.csv'), '"报%22告%0a".csv'];
+  const { stdout } = await volume.run(37, odd, { SCONSOLE_SERVER: served.url });
+  expect(JSON.parse(stdout.slice('OK: '.length)).filename).toBe(odd[3]);
   expect(await upload({ SCONSOLE_TOKEN: 'sc_wrong' })).toEqual({
     code: 1,
     stdout: expect.stringMatching(/^ERROR: HTTP 401/),

@@ -193,3 +193,23 @@ it('gives a folder one bridge, and imports nothing twice when it is bridged agai
   expect((await volume.bridge(served)).agents).toMatchObject([{ instance_id: 36 }]);
   expect(await api.inbox()).toEqual(['once']);
 });
+
+it('adopts history past the rate limit at once, and leaves its sender’s allowance whole', async () => {
+  const served = await host({});
+  await runJson(['config', 'set', 'limits.sendsPerMinute', '2'], { env: served.env });
+  const [api, volume] = [await agent(served, 'api'), scratchVolume([36, 37])];
+  for (let count = 0; count < 10; count++) volume.drop(36, 37, `old ${count}`);
+  await volume.bridge(served);
+  expect(await mailWith(served, 'old')).toHaveLength(10);
+  for (const content of ['1', '2', '3']) volume.drop(36, api.id, content);
+  await afterPass(served, 'api');
+  expect(await api.inbox()).toEqual(['1', '2']);
+});
+
+it('takes mail for an agent that runs the scripts but has no registry file', async () => {
+  const { served, volume, pass } = await bridged();
+  await volume.message(38, 'check');
+  await volume.message(36, 'send', '38', 'unlisted');
+  await pass();
+  expect(await mailWith(served, 'unlisted')).toMatchObject([{ from: 36, to: 38 }]);
+});

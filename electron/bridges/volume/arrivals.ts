@@ -147,9 +147,11 @@ async function admitSender(
   members.sawAlive(from, modified);
 }
 
-async function checkRecipient({ members }: Volume, number: number, history: boolean): Promise<void> {
+async function checkRecipient({ members, folder }: Volume, number: number, history: boolean): Promise<void> {
   const recipient = members.partyAt(number);
-  if (history && (!recipient || members.isOwn(recipient))) {
+  // One that runs our scripts reads its inbox, with or without a registry file.
+  const unregistered = !recipient && folder.stat(mailboxPath(number, 'alive'));
+  if (unregistered || (history && (!recipient || members.isOwn(recipient)))) {
     await members.admit(number);
     return;
   }

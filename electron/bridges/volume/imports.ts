@@ -1,10 +1,17 @@
 import { SconsoleError } from '#shared/errors.ts';
+import type { Hub } from '../../hub/hub.ts';
 import type { Party } from '../../hub/identity/party.ts';
 import { selectVisibleMail } from '../../hub/mail/messages.ts';
+import { createSend, type Send } from '../../hub/mail/send.ts';
 import { BadFile } from '../folder/folder.ts';
 import { onceKey, sentUnder } from '../folder/send-once.ts';
 import { inboxOf } from './layout.ts';
 import type { Import, Volume } from './volume.ts';
+
+/** It counts apart from other sends, so an agent's history takes nothing from its allowance. */
+export function createHistorySend(hub: Hub): Send {
+  return createSend({ ...hub, settings: () => ({ ...hub.settings(), 'limits.sendsPerMinute': Infinity }) });
+}
 
 /** Sends what waits in the ledger. A sender at its rate limit keeps its place, and holds up nobody else. */
 export async function importWaiting(volume: Volume): Promise<void> {
@@ -38,8 +45,9 @@ async function importOne(volume: Volume, path: string, letter: Import, key: stri
     ledger.forget(path);
     return true;
   }
+  const send = letter.history ? volume.sendHistory : volume.send;
   try {
-    const { id } = await volume.send({
+    const { id } = await send({
       sender,
       to: recipient.id,
       content: letter.content,

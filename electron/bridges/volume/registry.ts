@@ -43,6 +43,8 @@ async function readRegistry(volume: Volume): Promise<Map<number, RegistryFile> |
       files.set(number, {});
       modified = folder.stat(path)?.mtimeMs;
       const bytes = folder.read(path, mostBytes);
+      // Again, or a file emptied just now for rewriting would seem to have been empty for long.
+      if (bytes?.length === 0) modified = folder.stat(path)?.mtimeMs;
       if (!bytes || modified === undefined) continue;
       const registration = parseRegistration(bytes, number);
       files.set(number, { registration, ...(registration.ours && { listing: bytes.toString() }) });

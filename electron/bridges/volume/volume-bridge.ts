@@ -10,7 +10,7 @@ import { Ledger } from '../folder/ledger.ts';
 import { listMailboxes, queueArrivals } from './arrivals.ts';
 import { settleDepartures } from './departures.ts';
 import { exportMail } from './exports.ts';
-import { importWaiting } from './imports.ts';
+import { createHistorySend, importWaiting } from './imports.ts';
 import { mailboxPath, movedTo, registryPath, tokenPath, trays } from './layout.ts';
 import { Members } from './members.ts';
 import { removeListings, syncRegistry } from './registry.ts';
@@ -29,6 +29,7 @@ export class VolumeBridge extends FolderBridge {
       id: record.id,
       hub,
       send,
+      sendHistory: createHistorySend(hub),
       folder: this.folder,
       ledger: new Ledger(database, record.id),
       badFiles: this.badFiles,

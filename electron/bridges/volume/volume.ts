@@ -8,7 +8,7 @@ import type { Members } from './members.ts';
 
 /** A message file that waits to enter the hub. */
 export interface Import extends MessageFile {
-  /** Found at set-up, so it rings nobody. */
+  /** Found at set-up, so it rings nobody and need not wait for the rate limit. */
   history: boolean;
 }
 
@@ -17,6 +17,8 @@ export interface Volume {
   id: string;
   hub: Hub;
   send: Send;
+  /** Has no rate limit. */
+  sendHistory: Send;
   folder: Folder;
   ledger: Ledger<Import>;
   badFiles: BadFiles;

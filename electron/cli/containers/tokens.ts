@@ -19,6 +19,6 @@ export const revoke = defineCommand({
   summary: 'End an upload-only token',
   parameters: { id: { about: 'Its id, from `containers status`', place: 'positional', required: true } },
   examples: ['containers revoke tok_0123456789ab'],
-  run: ({ id }) => callAsOwner('DELETE /api/containers/upload-tokens/:id', { id }),
-  text: (_status, { id }) => `Revoked ${id}.`,
+  run: ({ id }) => callAsOwner('DELETE /api/tokens/:id', { id }),
+  text: (_, { id }) => `Revoked ${id}.`,
 });

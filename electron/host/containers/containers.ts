@@ -5,7 +5,7 @@ import type { Decoded } from '#shared/contracts/api.ts';
 import type { ContainerStatus } from '#shared/contracts/containers.ts';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../../hub/hub.ts';
-import { agentRights, type Token } from '../../hub/identity/tokens.ts';
+import { agentRights } from '../../hub/identity/tokens.ts';
 import { reachableAddresses } from '../../storage/addresses.ts';
 import { listen, type Listener } from '../http/listener.ts';
 import { firstChoice, readChoice, writeChoice, type Choice } from './choice.ts';
@@ -37,7 +37,8 @@ export class Containers {
   }
 
   status(): ContainerStatus {
-    const tokens = this.#wiring.hub.tokens.list().filter((token) => this.#isUploadToken(token));
+    const { hub } = this.#wiring;
+    const tokens = hub.tokens.list().filter(({ partyId }) => partyId === hub.directory.bot.id);
     return {
       ...this.#choice,
       port: this.#portOf(this.#choice),
@@ -106,26 +107,11 @@ export class Containers {
     return secret;
   }
 
-  async revokeToken(id: string): Promise<void> {
-    const { store, tokens } = this.#wiring.hub;
-    const matches = (token: Token): boolean => token.id === id && this.#isUploadToken(token);
-    if ((await store.write((change) => tokens.revoke(change, matches))) === 0) {
-      throw new SconsoleError('not_found', `There is no upload token "${id}".`, {
-        remedy: 'Run `sconsole containers status` to see their ids.',
-      });
-    }
-    this.#wiring.changed();
-  }
-
   close(): Promise<void> {
     return this.#inTurn(() => {
       this.#choice = firstChoice;
       return this.#stop();
     });
-  }
-
-  #isUploadToken({ partyId }: Token): boolean {
-    return partyId === this.#wiring.hub.directory.bot.id;
   }
 
   #portOf({ port }: Choice): number {

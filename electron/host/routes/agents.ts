@@ -10,7 +10,7 @@ import { countUnread } from '../../hub/mail/inbox.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function agentHandlers({ hub, station, presences }: Parts): Handlers<typeof agentRoutes> {
+export function agentHandlers({ hub, station, presences, changes }: Parts): Handlers<typeof agentRoutes> {
   const { directory, tokens } = hub;
   return {
     'GET /api/whoami': (_input, { caller }) => ({
@@ -60,6 +60,7 @@ export function agentHandlers({ hub, station, presences }: Parts): Handlers<type
     'DELETE /api/tokens/:id': async ({ id }) => {
       const revoked = await hub.store.write((change) => tokens.revoke(change, (token) => token.id === id));
       if (revoked === 0) throw new SconsoleError('not_found', `There is no token "${id}".`);
+      changes.announce('containers');
       return {};
     },
   };

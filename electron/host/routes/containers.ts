@@ -13,9 +13,5 @@ export function containerHandlers({ containers, url }: Parts): Handlers<typeof c
       const token = await containers.issueToken();
       return { token, server_urls: [...containers.urls(), url()].map((base) => `${base}/t/${token}`) };
     },
-    'DELETE /api/containers/upload-tokens/:id': async ({ id }) => {
-      await containers.revokeToken(id);
-      return containers.status();
-    },
   };
 }

@@ -1,7 +1,6 @@
-import type { Attachment, FileRef } from '#shared/contracts/file-names.ts';
+import type { FileRef } from '#shared/contracts/file-names.ts';
 import type { mailRoutes, Receipt } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
-import type { Hub } from '../../hub/hub.ts';
 import { resolveLocalAgent, resolveParty } from '../../hub/identity/resolve.ts';
 import { dispatch, waitingForDispatch } from '../../hub/mail/bells.ts';
 import { bellFor } from '../../hub/mail/deliver.ts';
@@ -30,8 +29,10 @@ export async function postMail(
     throw new SconsoleError('invalid_request', `Idempotency-Key is longer than ${longestKey} characters.`);
   }
   if (refs.length > 0) checkRights(context.caller, ['read', 'owner', 'phone']);
-  const attachments = await pinAll(hub, refs);
-  const { id, status, recipient } = await send({ ...draft, attachments, sender, key });
+  checkNamesDiffer(refs);
+  const { id, status, recipient } = await hub.files.pin(refs, (attachments) =>
+    send({ ...draft, attachments, sender, key }),
+  );
   const { ringable, note } = presences.reach(recipient);
   const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
   const { owner } = recipient.machine;
@@ -53,15 +54,12 @@ export async function postMail(
   };
 }
 
-async function pinAll({ files }: Hub, refs: FileRef[]): Promise<Attachment[]> {
+function checkNamesDiffer(refs: FileRef[]): void {
   if (new Set(refs.map(({ name }) => name.normalize())).size < refs.length) {
     throw new SconsoleError('invalid_request', 'Two attachments have the same name.', {
       remedy: 'Rename one.',
     });
   }
-  const attachments: Attachment[] = [];
-  for (const ref of refs) attachments.push(await files.pin(ref));
-  return attachments;
 }
 
 export function mailHandlers(parts: Parts): Handlers<typeof mailRoutes> {

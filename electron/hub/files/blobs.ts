@@ -39,8 +39,10 @@ export class Blobs {
     });
   }
 
-  add(bytes: Bytes): Promise<Digest> {
+  /** `onNew` hears of bytes that were not here before. */
+  add(bytes: Bytes, onNew?: (sha256: string) => void): Promise<Digest> {
     return spool(this.#incoming, bytes, async (path, digest) => {
+      if (onNew && !(await this.has(digest.sha256))) onNew(digest.sha256);
       await moveDurably(path, this.#pathOf(digest.sha256));
       return digest;
     });

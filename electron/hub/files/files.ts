@@ -6,15 +6,18 @@ import type { Settings } from '#shared/settings.ts';
 import type { Store } from '../storage/store.ts';
 import { Blobs } from './blobs.ts';
 import { Catalogue, type Version } from './catalogue.ts';
-import { consume, makeFolder, spool, type Bytes, type Digest, type OpenFile } from './disk.ts';
+import { makeFolder, spool, type Bytes, type Digest, type OpenFile } from './disk.ts';
 import { workspacesIn } from './folder.ts';
-import { checkNameLength, checkRoom } from './limits.ts';
+import { checkNameLength, checkRoom, checkSharedRoom } from './limits.ts';
+import { Pins } from './pins.ts';
 import { Workspace } from './workspace.ts';
 
 interface Wiring {
   home: string;
   store: Store;
   settings(): Settings;
+  /** Whether an agent of this machine has that number. */
+  hasAgent(id: number): boolean;
   changed(): void;
 }
 
@@ -29,6 +32,7 @@ export interface Upload {
 export class Files {
   /** Attached and shared files. Deleting a file from its workspace does not touch them. */
   readonly blobs: Blobs;
+  readonly #pins: Pins;
   readonly #wiring: Wiring;
   readonly #root: string;
   readonly #versionsRoot: string;
@@ -42,6 +46,7 @@ export class Files {
     this.#versionsRoot = join(wiring.home, 'file_store', 'versions');
     this.#incoming = this.#versionsIncoming = join(wiring.home, 'file_store', 'incoming');
     this.blobs = new Blobs(join(wiring.home, 'file_store', 'attached'), this.#incoming);
+    this.#pins = new Pins(this.blobs);
   }
 
   /** Clears away what an earlier run left unfinished. */
@@ -86,17 +91,16 @@ export class Files {
     });
   }
 
-  /** Keeps one version for good, whatever becomes of the file. */
-  async pin(ref: FileRef): Promise<Attachment> {
-    const file = await this.open(ref);
-    const { name, size, sha256 } = file;
-    if (sha256 && (await this.blobs.has(sha256))) {
-      await file.handle.close();
-      return { name, size, sha256 };
-    }
-    return { name, ...(await consume(file, (bytes) => this.blobs.add(bytes))) };
+  /** Keeps these versions for good, whatever becomes of the files, unless `refer` is refused. */
+  pin<T>(refs: FileRef[], refer: (pinned: Attachment[]) => Promise<T>): Promise<T> {
+    if (refs.length === 0) return refer([]);
+    return this.#pins.hold(
+      refs.map((ref) => () => this.open(ref)),
+      refer,
+    );
   }
 
+  /** `uploaderId` is null for a client with an upload-only token, or none. */
   async upload(
     id: number,
     { name, bytes, atLeast }: Upload,
@@ -106,14 +110,19 @@ export class Files {
     const workspace = this.#workspace(id);
     checkNameLength(name);
     await this.list(id);
-    checkRoom(settings(), id, workspace.stored, atLeast);
+    const sharers = uploaderId === null && !this.#wiring.hasAgent(id) ? await this.#agentless(id) : undefined;
+    const check = (arrivingHere: number, size: number): void => {
+      checkRoom(settings(), id, workspace.stored + arrivingHere, size);
+      if (sharers) checkSharedRoom(settings(), sharers(), workspace.stored + arrivingHere + size);
+    };
+    check(0, atLeast);
 
     // Uploads under way count against the quota, or many at once could fill the disk before any is refused.
     async function* metered(): Bytes {
       let size = 0;
       try {
         for await (const chunk of bytes) {
-          checkRoom(settings(), id, workspace.stored + workspace.arriving - size, size + chunk.length);
+          check(workspace.arriving - size, size + chunk.length);
           size += chunk.length;
           workspace.arriving += chunk.length;
           yield chunk;
@@ -124,7 +133,7 @@ export class Files {
     }
     const version = await spool(this.#incoming, metered(), (path, digest) =>
       workspace.inTurn(async () => {
-        checkRoom(settings(), id, workspace.stored, digest.size);
+        check(0, digest.size);
         return { ...(await workspace.put(name, path, digest, uploaderId)), ...digest };
       }),
     );
@@ -137,6 +146,22 @@ export class Files {
     const removed = await this.#with(id, (workspace) => workspace.remove(name));
     this.#wiring.changed();
     return removed;
+  }
+
+  /** Gives what each other workspace with no agent holds at any moment, counting those begun later. */
+  async #agentless(except: number): Promise<() => number[]> {
+    const shares = (id: number): boolean => id !== except && !this.#wiring.hasAgent(id);
+    const onDisk = await workspacesIn(this.#root);
+    const remembered = [...this.#workspaces.values()].filter(({ stored }) => stored > 0).map(({ id }) => id);
+    const inUse = new Set<number>();
+    for (const id of new Set([...onDisk, ...remembered].filter(shares))) {
+      // A folder that cannot be read is no reason to refuse an upload to another.
+      if ((await this.list(id).catch(() => [])).length > 0) inUse.add(id);
+    }
+    return () =>
+      [...this.#workspaces.values()]
+        .filter(({ id, stored, arriving }) => shares(id) && (inUse.has(id) || stored + arriving > 0))
+        .map(({ stored, arriving }) => stored + arriving);
   }
 
   #with<T>(id: number, step: (workspace: Workspace) => Promise<T>): Promise<T> {

@@ -3,6 +3,8 @@ import type { Settings } from '#shared/settings.ts';
 
 /** In bytes: the longest name on common file systems. */
 const longestName = 255;
+/** Workspaces with files and no agent. Each is surveyed for every upload to one of them. */
+const mostAgentless = 500;
 
 export function checkNameLength(name: string): void {
   const bytes = Buffer.byteLength(name);
@@ -33,4 +35,22 @@ export function checkRoom(settings: Settings, workspace: number, held: number, s
       },
     );
   }
+}
+
+/**
+ * Numbers cost nothing to make up, so for a client that is no agent all the workspaces without one share a quota.
+ * `others` is what each of the others holds, and `wanted` what this one would.
+ */
+export function checkSharedRoom(settings: Settings, others: number[], wanted: number): void {
+  const quota = settings['limits.workspaceBytes'];
+  const crowded = others.length >= mostAgentless;
+  if (!crowded && others.reduce((sum, bytes) => sum + bytes, wanted) <= quota) return;
+  const limit = crowded
+    ? `may number ${mostAgentless}`
+    : `share one quota of ${quota} bytes (\`limits.workspaceBytes\`)`;
+  throw new SconsoleError(
+    'disk_full',
+    `Without an agent’s token, the workspaces that belong to no agent ${limit}, so nothing was stored.`,
+    { remedy: 'Upload to a registered agent’s workspace, or ask the owner to delete files from the others.' },
+  );
 }

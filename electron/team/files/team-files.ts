@@ -1,4 +1,4 @@
-import type { FileRef } from '#shared/contracts/file-names.ts';
+import type { Attachment, FileRef } from '#shared/contracts/file-names.ts';
 import type { TeamFile } from '#shared/contracts/files.ts';
 import { sharedFile, type SharedFile } from '#shared/contracts/team-link-files.ts';
 import { SconsoleError } from '#shared/errors.ts';
@@ -27,10 +27,11 @@ export async function openTeamFile(parts: Parts, reader: Party, id: string): Pro
 }
 
 export async function shareWithTeam({ hub, team }: Parts, sharer: Party, ref: FileRef): Promise<TeamFile> {
-  const pinned = await hub.files.pin(ref);
   const agent = sharer.kind === 'agent' ? sharer.name : null;
-  const { file } = await team.attachments.putFor([pinned], null, () =>
-    team.call('POST /team/files/share', { ...pinned, agent }),
+  const { file } = await hub.files.pin([ref], (pinned) =>
+    team.attachments.putFor(pinned, null, () =>
+      team.call('POST /team/files/share', { ...(pinned[0] as Attachment), agent }),
+    ),
   );
   if (!file) throw new SconsoleError('team_hub_fault', 'The team hub did not list the file.');
   hub.events.emit('files');

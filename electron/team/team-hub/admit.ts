@@ -14,6 +14,8 @@ export type Applicant = Omit<LinkDecoded<'POST /team/join'>, 'proofs'>;
 type Admission = LinkOutput<'POST /team/join'>;
 
 const freshFolder = 'Start this host on a new data folder, by setting SCONSOLE_HOME';
+/** In characters. Leaves room for a number within the 64 of a machine's name. */
+const longestStem = 58;
 
 /** A refusal rolls the change back, so it leaves the invitation unused. */
 export async function admitInvited(
@@ -92,7 +94,7 @@ async function admit(
 ): Promise<void> {
   const { db } = change;
   const { listing, credential_hash } = applicant;
-  const machine = { ...applicant.machine, owner };
+  const machine = { ...applicant.machine, name: await freeName(db, applicant.machine, owner), owner };
   // A machine that returns under the same owner keeps the mail that waits for it.
   const listed = await findMember(db, 'id', machine.id);
   if (listed && listed.machine.owner.id !== owner.id) await removeMachine(change, listed.machine);
@@ -117,6 +119,25 @@ async function admit(
       `The team already uses the instance id of ${namesOf(clashing)}. Remove each with \`sconsole agent remove\` and add it anew, which gives it another id. For an agent of a volume, run \`sconsole bridge renumber\` instead.`,
     );
   }
+}
+
+/** Cloned machines share a hostname, and their owner must be able to tell which one to revoke. */
+async function freeName(
+  db: TeamDatabase,
+  { id, name }: Applicant['machine'],
+  owner: TeamOwner,
+): Promise<string> {
+  const siblings = await db
+    .selectFrom('machines')
+    .select('name')
+    .where('owner_id', '=', owner.id)
+    .where('id', '!=', id)
+    .execute();
+  const taken = new Set(siblings.map((sibling) => nameKey(sibling.name)));
+  const stem = Array.from(name).slice(0, longestStem).join('');
+  let free = name;
+  for (let count = 2; taken.has(nameKey(free)); count++) free = `${stem}-${count}`;
+  return free;
 }
 
 async function checkRoom(db: TeamDatabase, machine: TeamMachine): Promise<void> {

@@ -2,6 +2,7 @@
 """usage: upload.py <workspace_id> <file_path> [filename]"""
 import http.client
 import os
+import re
 import secrets
 import sys
 from urllib.parse import quote, urlsplit
@@ -46,9 +47,11 @@ def upload(workspace, path, name):
     if not os.path.isfile(path):
         raise Failure(f"{path} is not a file.")
     boundary = secrets.token_hex(16)
+    # The host would read a literal %22 as the quote that it stands for below.
+    exact = f"; filename*=UTF-8''{quote(name, safe='')}" if re.search("%(22|0[AD])", name, re.I) else ""
     name = name.translate({ord('"'): "%22", ord("\r"): "%0D", ord("\n"): "%0A"})
     head = (
-        f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n'
+        f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"{exact}\r\n'
         "Content-Type: application/octet-stream\r\n\r\n"
     ).encode()
     tail = f"\r\n--{boundary}--\r\n".encode()
