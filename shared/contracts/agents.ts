@@ -49,12 +49,12 @@ export const peer = z.object({
   project: z.string(),
   owner: z.string(),
   machine: z.string(),
+  local: z.boolean().describe('Whether its mailbox is on this machine'),
   coordinator: z.boolean(),
   ringable: z.boolean().describe('Whether a doorbell can wake it now'),
 });
 
 export const agentSummary = peer.extend({
-  local: z.boolean().describe('Whether its mailbox is on this machine'),
   unread: z.int(),
   bridge: z.string().nullable().describe('The id of the bridge that it came in through'),
 });

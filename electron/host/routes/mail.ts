@@ -10,7 +10,7 @@ import { listThreads, readThread } from '../../hub/mail/threads.ts';
 import { checkRights } from '../http/guards.ts';
 import type { Context, Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
-import { idempotencyKey, pinAttachments } from './sending.ts';
+import { idempotencyKey, withAttachments } from './sending.ts';
 
 /** Sends as the caller, and says what the sender should know of how the mail will fare. */
 export async function postMail(
@@ -23,8 +23,7 @@ export async function postMail(
 ): Promise<Receipt> {
   const sender = context.caller.party;
   const key = idempotencyKey(context, draft.key);
-  const attachments = await pinAttachments(hub, context, refs);
-  const { id, status, recipient } = await send({ ...draft, attachments, sender, key });
+  const { id, status, recipient } = await withAttachments(hub, context, refs, (attachments) => send({ ...draft, attachments, sender, key }));
   const { ringable, note } = presences.reach(recipient);
   const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
   const { owner } = recipient.machine;

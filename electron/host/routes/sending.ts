@@ -13,11 +13,12 @@ export function idempotencyKey(context: Context, inBody: string | undefined): st
 }
 
 /** Fixes the versions that a message or a post attaches. Passing a file on is a way of reading it. */
-export async function pinAttachments(
+export function withAttachments<T>(
   { files }: Hub,
   context: Context,
   refs: FileRef[],
-): Promise<Attachment[]> {
+  use: (attachments: Attachment[]) => Promise<T>,
+): Promise<T> {
   if (refs.length > 0) checkRights(context.caller, ['read', 'owner', 'phone']);
   const names = refs.map(({ name }) => name.normalize());
   const twice = names.find((name, index) => names.indexOf(name) < index);
@@ -25,7 +26,5 @@ export async function pinAttachments(
     throw new SconsoleError('invalid_request', `Two attachments have the same name, ${twice}.`, {
       remedy: 'Rename one.',
     });
-  const attachments: Attachment[] = [];
-  for (const ref of refs) attachments.push(await files.pin(ref));
-  return attachments;
+  return files.pin(refs, use);
 }
