@@ -23,7 +23,9 @@ export async function postMail(
 ): Promise<Receipt> {
   const sender = context.caller.party;
   const key = idempotencyKey(context, draft.key);
-  const { id, status, recipient } = await withAttachments(hub, context, refs, (attachments) => send({ ...draft, attachments, sender, key }));
+  const { id, status, recipient } = await withAttachments(hub, context, refs, (attachments) =>
+    send({ ...draft, attachments, sender, key }),
+  );
   const { ringable, note } = presences.reach(recipient);
   const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
   const { owner } = recipient.machine;

@@ -20,7 +20,7 @@ import {
 } from '../../hub/projects/reading.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
-import { idempotencyKey, pinAttachments } from './sending.ts';
+import { idempotencyKey, withAttachments } from './sending.ts';
 
 const goneStates = new Set<Presence>(['exited', 'crashed', 'offline']);
 
@@ -59,19 +59,23 @@ export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeo
     'POST /api/rooms/:room/read': async ({ project, room, limit }, { caller: { party } }) =>
       readUnread(hub, party, await projects.toRead(party, project), room, limit),
     'POST /api/rooms/:room/posts': async (input, context) => {
-      const { project, room, type, subject, to, content, mentions, attachments = [], key, ...fields } = input;
-      const { party } = context.caller;
-      return projects.post(party, projectFor(party, project), {
+      const {
+        project,
         room,
         type,
         subject,
         to,
         content,
         mentions,
-        fields,
-        key: idempotencyKey(context, key),
-        attachments: await pinAttachments(hub, context, attachments),
-      });
+        attachments: refs,
+        key,
+        ...fields
+      } = input;
+      const { party } = context.caller;
+      const draft = { room, type, subject, to, content, mentions, fields, key: idempotencyKey(context, key) };
+      return withAttachments(hub, context, refs ?? [], (attachments) =>
+        projects.post(party, projectFor(party, project), { ...draft, attachments }),
+      );
     },
     'GET /api/posts/:id': ({ id }, { caller }) => readPost(hub, caller.party, id),
     'GET /api/posts/:id/attachments/:name': async ({ id, name }, { caller }) => {
