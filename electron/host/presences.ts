@@ -79,6 +79,7 @@ export class Presences {
       project: agent.project,
       owner: agent.machine.owner.name,
       machine: agent.machine.name,
+      local: agent.machine.local,
       coordinator: agent.machine.coordinatorId === agent.id,
     };
   }

@@ -141,7 +141,6 @@ POST /api/bridges/chatrooms                | key console                | -
 GET /api/containers                        | key console                | -
 PUT /api/containers                        | key console                | -
 POST /api/containers/upload-tokens         | key console                | -
-DELETE /api/containers/upload-tokens/:id   | key console                | -
 `;
 
 const credentials = [

@@ -16,7 +16,7 @@ export async function findWorkspace(word: string): Promise<number> {
   const named = [self, ...others].filter(({ name, address }) =>
     [key(name), key(address)].includes(key(word)),
   );
-  const here = named.find(({ owner, machine }) => owner === self.owner && machine === self.machine);
+  const here = named.find(({ local }) => local);
   if (here) return here.instance_id;
   throw new CommandError(
     'unknown_workspace',

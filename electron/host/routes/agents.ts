@@ -10,7 +10,7 @@ import { countUnread } from '../../hub/mail/inbox.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 
-export function agentHandlers({ hub, station, presences }: Parts): Handlers<typeof agentRoutes> {
+export function agentHandlers({ hub, station, presences, changes }: Parts): Handlers<typeof agentRoutes> {
   const { directory, tokens } = hub;
   return {
     'GET /api/whoami': (_input, { caller }) => ({
@@ -26,7 +26,6 @@ export function agentHandlers({ hub, station, presences }: Parts): Handlers<type
       const unread = await countUnread(hub);
       return directory.agents().map((agent) => ({
         ...presences.describe(agent),
-        local: agent.machine.local,
         bridge: agent.bridgeId,
         unread: agent.machine.local ? (unread.get(agent.id)?.count ?? 0) : 0,
       }));
@@ -60,6 +59,7 @@ export function agentHandlers({ hub, station, presences }: Parts): Handlers<type
     'DELETE /api/tokens/:id': async ({ id }) => {
       const revoked = await hub.store.write((change) => tokens.revoke(change, (token) => token.id === id));
       if (revoked === 0) throw new SconsoleError('not_found', `There is no token "${id}".`);
+      changes.announce('containers');
       return {};
     },
   };
