@@ -15,6 +15,8 @@ export const ownerWords = [
   'stop',
   'config',
   'agent',
+  'up',
+  'down',
   'doorbell',
   'project',
   'round',

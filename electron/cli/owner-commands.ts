@@ -12,12 +12,14 @@ import { phoneCommands } from './phone/commands.ts';
 import { roundCommands } from './projects/rounds.ts';
 import { sharingCommands } from './projects/sharing.ts';
 import { teamCommands } from './team/commands.ts';
+import { teamFileCommands } from './team-file/commands.ts';
 
 export const ownerCommands: readonly Command[] = [
   serve,
   open,
   stop,
   ...agentAdminCommands,
+  ...teamFileCommands,
   ...doorbellCommands,
   ...sharingCommands,
   ...roundCommands,

@@ -44,6 +44,7 @@ import { remoteConsoleHandlers } from './routes/remote-console.ts';
 import { searchHandlers } from './routes/search.ts';
 import { sharingHandlers } from './routes/sharing.ts';
 import { teamHandlers } from './routes/team.ts';
+import { restoreAgents } from './routes/terminal-starts.ts';
 import { terminalHandlers } from './routes/terminals.ts';
 import { SettingsFile } from './settings-file.ts';
 import { version } from './version.ts';
@@ -167,12 +168,13 @@ async function assemble(
   onClose(feedDoorbells(parts));
   onClose(keepIndexing(hub, (error) => logger.warn({ err: error }, 'Could not index for search.')));
 
+  let restored = Promise.resolve();
   const handlers = {
     ...hostHandlers(parts),
     ...agentHandlers(parts),
     ...mailHandlers(parts),
     ...searchHandlers(parts),
-    ...terminalHandlers(parts),
+    ...terminalHandlers(parts, () => restored),
     ...doorbellHandlers(parts),
     ...layoutHandlers(parts),
     ...approvalHandlers(parts),
@@ -199,6 +201,7 @@ async function assemble(
   writeFileAtomically(hostRecordPath(home), JSON.stringify(record));
   onClose(() => rmSync(hostRecordPath(home), { force: true }));
   logger.info({ url, version }, 'The host started.');
+  restored = restoreAgents(parts);
   return { url, token: access.ownerKey };
 }
 

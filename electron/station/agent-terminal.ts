@@ -7,15 +7,20 @@ import { Bell, type BellOptions } from './doorbell/bell.ts';
 import { systemClock } from './doorbell/clock.ts';
 import { checksOf, type Situation } from './doorbell/conditions.ts';
 import type { DecisionLog, Sighting } from './doorbell/decision-log.ts';
+import { isTyped } from './doorbell/keyboard.ts';
 import { Lookout } from './judge/lookout.ts';
 import type { Launch } from './launch/prepare.ts';
 import { captureMoment } from './judge/moment.ts';
 import { ForegroundCheck } from './terminal/foreground.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
+/** How a run came about. */
+export type Origin = Pick<TerminalSummary, 'restored' | 'conversation' | 'problem'>;
+
 export interface AgentTerminalOptions extends Pick<BellOptions, 'policy' | 'rung' | 'changed' | 'crashed'> {
   agentId: number;
   launch: Launch;
+  origin: Origin;
   terminal: Terminal;
   log: DecisionLog;
   logged(): void;
@@ -34,19 +39,22 @@ const presenceByState: Record<ScreenState, Presence> = {
 export class AgentTerminal {
   readonly agentId: number;
   readonly launch: Launch;
+  readonly origin: Origin;
   readonly terminal: Terminal;
   readonly bell: Bell;
   readonly run = randomUUID();
   readonly startedAt = new Date();
   endedAt: Date | undefined;
+  #touched = false;
   readonly #lookout: Lookout;
 
-  constructor({ agentId, launch, terminal, log, logged, ...reports }: AgentTerminalOptions) {
+  constructor({ agentId, launch, origin, terminal, log, logged, ...reports }: AgentTerminalOptions) {
     const { profile } = launch;
     const { mirror } = terminal;
     const foreground = new ForegroundCheck(terminal.pid, new RegExp(profile.process));
     this.agentId = agentId;
     this.launch = launch;
+    this.origin = origin;
     this.terminal = terminal;
     this.#lookout = new Lookout(mirror, profile);
     this.bell = new Bell({
@@ -93,7 +101,7 @@ export class AgentTerminal {
     return exit.stopped || !exit.signal ? 'exited' : 'crashed';
   }
 
-  get summary(): TerminalSummary {
+  get summary(): Omit<TerminalSummary, 'worktree'> {
     const { profile, cwd, command } = this.launch;
     const { pid, exit } = this.terminal;
     const started_at = this.startedAt.toISOString();
@@ -107,11 +115,19 @@ export class AgentTerminal {
       pid,
       started_at,
       exit,
-      restored: false,
-      conversation: 'new',
-      problem: null,
-      worktree: null,
+      ...this.origin,
     };
+  }
+
+  /** Input from a viewer or from the owner's command line. */
+  type(data: string): void {
+    this.#touched ||= isTyped(data);
+    this.bell.key(data);
+  }
+
+  /** Whether no human has typed in it, and it began less than this many ms ago. */
+  isUnusedWithin(ms: number): boolean {
+    return !this.#touched && Date.now() - this.startedAt.getTime() < ms;
   }
 
   /** What the doorbell sees at this moment. */

@@ -1,9 +1,13 @@
 import type Sqlite from 'better-sqlite3';
 import type { LaunchSpec } from './launch/prepare.ts';
+import type { Worktree } from './worktrees/worktrees.ts';
 
 interface Remembered {
   /** Unix ms. */
   unattendedUntil: number;
+  /** The agents to start with the host, in the order in which they were started. */
+  running: number[];
+  worktrees: Worktree[];
   [key: `launch:${number}`]: LaunchSpec;
   [key: `bellOff:${number}`]: true;
 }

@@ -4,7 +4,7 @@ import { agentRef, instanceId, nothing, timestamp, type Routes } from './route.t
 import { screenState } from './screen.ts';
 
 const size = z.object({ cols: z.int().min(10).max(1000), rows: z.int().min(4).max(500) });
-const argument = z
+export const argument = z
   .string()
   .max(100_000)
   .regex(/^[^\0]*$/, 'must not hold a NUL character');
@@ -15,6 +15,8 @@ export const exit = z.object({
   stopped: z.boolean().describe('Whether the owner stopped it'),
 });
 
+export const variableName = z.string().regex(/^[^=\0]+$/);
+export const branchName = argument.min(1).max(200);
 export const role = argument.max(8000).describe('What the agent is for; added to its instructions');
 
 export const worktreeSummary = z.object({
@@ -94,11 +96,11 @@ export const terminalRoutes = {
       model: modelName.optional(),
       cwd: argument.optional().describe('Absolute, or starting with ~; by default the home folder'),
       command: z.array(argument).max(1000).optional(),
-      env: z.record(z.string().regex(/^[^=\0]+$/), argument).optional(),
+      env: z.record(variableName, argument).optional(),
       size: size.optional(),
       role: role.optional(),
       worktree: z
-        .object({ branch: argument.min(1).max(200).optional().describe('By default sconsole/NAME') })
+        .object({ branch: branchName.optional().describe('By default sconsole/NAME') })
         .optional()
         .describe('Work in a git worktree of its own, made from the repository that holds `cwd`'),
     }),

@@ -10,6 +10,7 @@ import { start } from './start.ts';
 import { stop } from './stop.ts';
 import { tokens } from './tokens.ts';
 import { type } from './type.ts';
+import { listWorktrees, removeWorktree } from './worktree.ts';
 
 export const agentAdminCommands: readonly Command[] = [
   start,
@@ -23,4 +24,6 @@ export const agentAdminCommands: readonly Command[] = [
   remove,
   tokens,
   revoke,
+  listWorktrees,
+  removeWorktree,
 ];

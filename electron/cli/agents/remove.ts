@@ -5,7 +5,7 @@ import { agentName } from './parameters.ts';
 export const remove = defineCommand({
   name: 'agent remove',
   summary: 'Retire a stopped agent',
-  details: 'Its tokens end and its name is free again. Its mail is kept.',
+  details: 'Its tokens end and its name is free again. Its mail and its worktree are kept.',
   parameters: { name: agentName },
   examples: ['agent remove reviewer'],
   run: ({ name }) => callAsOwner('DELETE /api/agents/:agent', { agent: name }),

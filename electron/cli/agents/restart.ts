@@ -4,9 +4,9 @@ import { agentName } from './parameters.ts';
 
 export const restart = defineCommand({
   name: 'agent restart',
-  summary: 'Start an agent again as it was last started',
-  parameters: { name: agentName },
-  examples: ['agent restart reviewer'],
-  run: ({ name }) => callAsOwner('POST /api/terminals/:agent/restart', { agent: name }),
+  summary: 'Start an agent again as it was last started, in its own conversation',
+  parameters: { name: agentName, fresh: { about: 'Begin a new conversation', type: 'flag' } },
+  examples: ['agent restart reviewer', 'agent restart reviewer --fresh'],
+  run: ({ name, fresh }) => callAsOwner('POST /api/terminals/:agent/restart', { agent: name, fresh }),
   text: ({ name }) => `Restarted ${name}.`,
 });

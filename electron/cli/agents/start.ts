@@ -18,21 +18,36 @@ export const start = defineCommand({
     cwd: { about: 'Its folder (default: the current one)', label: 'DIR' },
     size: { about: 'The size of its terminal, such as 80x24', label: 'COLSxROWS' },
     env: { about: 'A variable to add to its environment', label: 'K=V', type: 'list' },
+    role: { about: 'What it is for; added to its instructions', label: 'TEXT' },
+    worktree: { about: 'Work in a git worktree of its own, made from the folder’s repository', type: 'flag' },
+    branch: { about: 'The worktree’s branch (default: sconsole/NAME)', label: 'B' },
     command: { about: 'What to run in place of the profile’s command', type: 'list', place: 'rest' },
   },
   examples: [
     'agent start reviewer --profile claude-code --cwd ~/code/shop',
+    'agent start fixer --profile codex --worktree --branch fix/login',
     'agent start lead --profile claude-code -- claude --continue',
   ],
-  run: ({ cwd = '.', size, env, ...rest }) =>
+  run: ({ cwd = '.', size, env, worktree, branch, ...rest }) =>
     callAsOwner('POST /api/terminals', {
       ...rest,
+      worktree: parseWorktree(worktree, branch),
       cwd: /^~($|[/\\])/.test(cwd) ? cwd : resolve(cwd),
       size: size === undefined ? undefined : parseSize(size),
       env: env && Object.fromEntries(env.map(parseVariable)),
     }),
   text: ({ name, instance_id }) => `Started ${name} (id ${instance_id}).`,
 });
+
+function parseWorktree(
+  wanted: boolean | undefined,
+  branch: string | undefined,
+): { branch?: string } | undefined {
+  if (wanted) return { branch };
+  if (branch !== undefined)
+    throw new CommandError('usage', '--branch names a worktree’s branch. Add --worktree.');
+  return undefined;
+}
 
 function parseSize(text: string): TerminalSize {
   const match = /^(\d+)x(\d+)$/i.exec(text);

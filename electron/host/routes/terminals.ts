@@ -2,19 +2,21 @@ import type { WebSocket } from 'ws';
 import { viewerFrame, type terminalRoutes, type ViewerFrame } from '#shared/contracts/terminals.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Party } from '../../hub/identity/party.ts';
-import { addAgent, findOwnAgent, updateAgent, type AgentDetails } from '../../hub/identity/registry.ts';
 import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
-import { agentRights } from '../../hub/identity/tokens.ts';
 import type { AgentTerminal } from '../../station/agent-terminal.ts';
-import type { AgentIdentity, LaunchSpec } from '../../station/launch/prepare.ts';
 import { Viewer } from '../../station/terminal/viewer.ts';
+import { isWithin } from '../../station/worktrees/worktrees.ts';
 import { sendOrDrop } from '../http/connections.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
+import { restartAgent, startAgent } from './terminal-starts.ts';
+import { currentWorktrees, findWorktree } from './terminal-worktrees.ts';
 
-const terminalToken = 'terminal';
-
-export function terminalHandlers(parts: Parts): Handlers<typeof terminalRoutes> {
+/** `restored` settles once the agents of the last run are back. Until then, no answer about a terminal would hold. */
+export function terminalHandlers(
+  parts: Parts,
+  restored: () => Promise<void>,
+): Handlers<typeof terminalRoutes> {
   const { hub, station } = parts;
 
   function terminalOf(ref: number | string): { agent: Party; found: AgentTerminal } {
@@ -24,49 +26,61 @@ export function terminalHandlers(parts: Parts): Handlers<typeof terminalRoutes> 
     return { agent, found };
   }
 
-  async function start(
-    spec: LaunchSpec,
-    details: AgentDetails & { name: string },
-  ): Promise<{ instance_id: number; name: string }> {
-    const { instanceId, name } = await station.start(spec, () => identify(parts, details, spec.profile));
-    return { instance_id: instanceId, name };
-  }
-
   return {
     'GET /api/profiles': () => station.launcher.profiles(),
-    'GET /api/terminals': () => station.terminals().map(({ summary }) => summary),
-    'POST /api/terminals': ({ name, project, model, ...spec }) => start(spec, { name, project, model }),
-    'POST /api/terminals/:agent/restart': async (input) => {
-      const { id, name } = resolveLocalAgent(hub.directory, input.agent);
-      const spec = station.lastLaunch(id);
-      if (!spec) throw new SconsoleError('not_running', `${name} has never been started in this console.`);
-      await station.find(id)?.terminal.stop();
-      return start(spec, { name });
+    'GET /api/terminals': async () => {
+      await restored();
+      const worktrees = currentWorktrees(parts);
+      return station.terminals().map(({ summary }) => ({
+        ...summary,
+        worktree:
+          worktrees.find(
+            ({ instance_id, path }) => instance_id === summary.instance_id && isWithin(path, summary.cwd),
+          ) ?? null,
+      }));
+    },
+    'POST /api/terminals': async ({ name, project, model, ...spec }) => {
+      await restored();
+      return startAgent(parts, spec, { name, project, model });
+    },
+    'POST /api/terminals/:agent/restart': async ({ agent, fresh }) => {
+      await restored();
+      return restartAgent(parts, resolveLocalAgent(hub.directory, agent), fresh ? 'fresh' : 'resume');
     },
     'POST /api/terminals/:agent/stop': async (input) => {
+      await restored();
       const { agent, found } = terminalOf(input.agent);
+      station.survivors.drop(agent.id);
       await found.terminal.stop();
       return { instance_id: agent.id, name: agent.name };
     },
     'DELETE /api/terminals/:agent': async ({ agent }) => {
+      await restored();
       await station.close(resolveLocalAgent(hub.directory, agent).id);
       return {};
     },
     'GET /api/terminals/:agent/screen': async ({ agent }) => {
+      await restored();
       const { found } = terminalOf(agent);
       const { mirror } = found.terminal;
       await mirror.flushed();
       return { state: found.evidence().state, text: mirror.text(), exit: found.terminal.exit };
     },
-    'POST /api/terminals/:agent/input': (input) => {
+    'POST /api/terminals/:agent/input': async (input) => {
+      await restored();
       const { agent, found } = terminalOf(input.agent);
       if (!found.running) throw new SconsoleError('not_running', `${agent.name} has exited.`);
-      found.bell.key(input.data);
+      found.type(input.data);
       return {};
     },
-    'GET /api/worktrees': () => [],
-    'POST /api/worktrees/:agent/remove': ({ agent }) => {
-      throw new SconsoleError('not_found', `${agent} has no worktree.`);
+    'GET /api/worktrees': async () => {
+      await station.worktrees.refresh();
+      return currentWorktrees(parts);
+    },
+    'POST /api/worktrees/:agent/remove': async ({ agent, discard = false }) => {
+      await restored();
+      const { path } = findWorktree(parts, agent);
+      return { path, kept_branch: await station.removeWorktree(path, discard) };
     },
     'GET /api/terminals/:agent/stream': ({ agent }, { caller }, socket) =>
       // A phone would squeeze the terminal for the desktop too, and make the agent redraw.
@@ -74,37 +88,8 @@ export function terminalHandlers(parts: Parts): Handlers<typeof terminalRoutes> 
   };
 }
 
-/** Finds or adds the agent, and gives it a token that ends its previous terminal's. */
-async function identify(
-  { hub, station, url }: Parts,
-  details: AgentDetails & { name: string },
-  profile: string,
-): Promise<AgentIdentity> {
-  const known = findOwnAgent(hub, details.name);
-  if (known && station.running(known.id))
-    throw new SconsoleError('already_running', `${known.name} is already running.`);
-  const agent = known?.machine.local
-    ? await updateAgent(hub, known, { ...details, name: known.name })
-    : await addAgent(hub, { ...details, model: details.model ?? profile });
-  const token = await hub.store.write(async (change) => {
-    await hub.tokens.revoke(change, ({ partyId, label }) => partyId === agent.id && label === terminalToken);
-    return hub.tokens.issue(change, agent.id, terminalToken, agentRights);
-  });
-  return {
-    instanceId: agent.id,
-    name: agent.name,
-    address: agent.address,
-    project: agent.project,
-    server: url(),
-    token,
-  };
-}
-
-function stream(
-  { terminal, bell }: AgentTerminal,
-  socket: WebSocket,
-  { mayResize }: { mayResize: boolean },
-): void {
+function stream(run: AgentTerminal, socket: WebSocket, { mayResize }: { mayResize: boolean }): void {
+  const { terminal, bell } = run;
   const viewer = new Viewer(terminal, {
     sendFrame: (frame) => sendOrDrop(socket, JSON.stringify(frame)),
     sendOutput: (bytes) => sendOrDrop(socket, bytes),
@@ -114,7 +99,7 @@ function stream(
     const frame = decodeFrame(data);
     if (!frame) socket.close(4400, 'invalid_request');
     else if (socket.readyState !== socket.OPEN) return;
-    else if (frame.type === 'input') bell.key(frame.data);
+    else if (frame.type === 'input') run.type(frame.data);
     else if (frame.type === 'composing') bell.composing(viewer, frame.active);
     else if (frame.type === 'ack') viewer.painted(frame.bytes);
     else if (mayResize) terminal.resize({ cols: frame.cols, rows: frame.rows });

@@ -1,4 +1,5 @@
-import type { AgentIdentity } from '#shared/agent-instructions.ts';
+import { agentInstructions, type AgentIdentity } from '#shared/agent-instructions.ts';
+import type { Grammar } from './own-arguments.ts';
 
 export type Environment = Record<string, string>;
 
@@ -9,13 +10,14 @@ export interface Launch {
   /** Complete: the login PATH with `sconsole` first, HOME and the agent's variables. */
   env: Environment;
   identity: AgentIdentity;
+  role?: string | undefined;
   /** Absolute path of the agent's `sconsole` executable. */
   sconsole: string;
   /** Private to this agent, lasting, and already there. */
   folder: string;
 }
 
-/** What is added to a launch. The user's own arguments are never changed. */
+/** What is added to a launch. */
 export interface Attachment {
   flags: string[];
   /** How many of the user's arguments come before the flags; by default none. */
@@ -27,7 +29,15 @@ export interface Adapter {
   program: string;
   npmPackage: string;
   /** `own` holds the user's arguments to the CLI; it is undefined when a wrapper hides them. */
-  prepare(launch: Launch, own: string[] | undefined): Promise<Attachment>;
+  prepare(launch: Launch, own: string[] | undefined, resuming: boolean): Promise<Attachment>;
+  grammar: Grammar;
+  /** The id of the conversation that the agent was last in, if there is one to resume. */
+  lastConversation(launch: Launch): Promise<string | undefined>;
+}
+
+export function instructionsFor({ identity, role }: Launch): string {
+  const instructions = agentInstructions(identity);
+  return role ? `${instructions}\n## Your role, from your owner\n\n${role.trim()}\n` : instructions;
 }
 
 /** What `sconsole mcp` needs. Codex and Gemini CLI pass an MCP server only the variables named for it. */

@@ -2,9 +2,11 @@ import type { Adapter, Launch } from './adapter.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import { leadingAssignments, locate } from './command-line.ts';
+import { forgetConversation, hasReported, type Opening } from './conversation.ts';
 import { gemini } from './gemini.ts';
 import { withReplacements } from './nesting.ts';
 import { opencode } from './opencode.ts';
+import { sortArguments } from './own-arguments.ts';
 import { attachThroughWrapper } from './wrapper.ts';
 
 export type { Launch };
@@ -16,15 +18,22 @@ const adapters: Record<Exclude<Launch['adapter'], 'none'>, Adapter> = {
   opencode,
 };
 
+export interface Attached extends Pick<Launch, 'command' | 'env'> {
+  /** Set when the command resumes the agent's conversation. */
+  resumes?: true;
+}
+
 /** The command and environment that start an agent with its identity, instructions, MCP server and hook. */
-export async function attach(launch: Launch): Promise<Pick<Launch, 'command' | 'env'>> {
+export async function attach(launch: Launch, opening: Opening = 'as-written'): Promise<Attached> {
   if (launch.adapter === 'none') return { command: launch.command, env: launch.env };
   const adapter = adapters[launch.adapter];
   const assigned = leadingAssignments(launch.command);
   const asTheCliSeesIt = { ...launch, env: { ...launch.env, ...assigned } };
   const { cli, shell } = locate(asTheCliSeesIt, adapter);
-  const own = cli === undefined ? undefined : launch.command.slice(cli + 1);
-  const attachment = await adapter.prepare(asTheCliSeesIt, own);
+  const written = cli === undefined ? undefined : launch.command.slice(cli + 1);
+  const { resume, kept } = await open(adapter, asTheCliSeesIt, written ?? [], opening);
+  const own = written && [...resume, ...kept];
+  const attachment = await adapter.prepare(asTheCliSeesIt, own, resume.length > 0);
 
   // `env NAME=value cli` would undo a variable that the adapter has just built on that very value.
   const command = launch.command.map((word, index) => {
@@ -33,9 +42,40 @@ export async function attach(launch: Launch): Promise<Pick<Launch, 'command' | '
     return isReplaced ? `${name}=${attachment.env[name]}` : word;
   });
   const env = withReplacements(launch.env, attachment.env);
-  if (cli !== undefined) {
-    return { command: command.toSpliced(cli + 1 + (attachment.after ?? 0), 0, ...attachment.flags), env };
+  const outcome = resume.length > 0 && { resumes: true as const };
+  if (cli !== undefined && own) {
+    const words = own.toSpliced(attachment.after ?? 0, 0, ...attachment.flags);
+    return { command: [...command.slice(0, cli + 1), ...words], env, ...outcome };
   }
   if (process.platform === 'win32') return { command, env };
-  return attachThroughWrapper({ ...launch, command, env }, adapter.program, attachment.flags, shell);
+  const additions = { flags: attachment.flags, resume };
+  return {
+    ...(await attachThroughWrapper({ ...launch, command, env }, adapter, additions, shell)),
+    ...outcome,
+  };
+}
+
+/** The words that resume the agent's conversation, if it is to, and those of the user's that go with them. */
+async function open(
+  adapter: Adapter,
+  launch: Launch,
+  written: string[],
+  opening: Opening,
+): Promise<{ resume: string[]; kept: string[] }> {
+  const { settings, withPrompt, named } = sortArguments(written, adapter.grammar);
+  // What was reported stays: if the CLI failed for some other reason, the next restart can still resume it.
+  if (opening === 'replace') return { resume: [], kept: settings };
+  if (opening !== 'resume') {
+    await forgetConversation(launch.folder);
+    return { resume: [], kept: opening === 'fresh' ? withPrompt : written };
+  }
+  const id = (await adapter.lastConversation(launch)) ?? (await stillMeant(named, launch));
+  return { resume: id === undefined ? [] : [...adapter.grammar.resumes.slice(0, 1), id], kept: settings };
+}
+
+/** The user's own choice holds until the CLI reports another. `latest` or a position may by now be another agent's. */
+async function stillMeant(named: string | undefined, { folder }: Launch): Promise<string | undefined> {
+  return named === undefined || /^(latest|\d+)$/.test(named) || (await hasReported(folder))
+    ? undefined
+    : named;
 }

@@ -1,8 +1,9 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { agentInstructions } from '#shared/agent-instructions.ts';
 import { preAllowedTools } from '#shared/mcp-tools.ts';
-import { preAllowedCommand, type Adapter } from './adapter.ts';
-import { writeLaunchFile } from './launch-files.ts';
+import { instructionsFor, preAllowedCommand, type Adapter } from './adapter.ts';
+import { reportCommand, reportedConversation } from './conversation.ts';
+import { unlessMissing, writeLaunchFile } from './launch-files.ts';
 import { optionValues, quote } from './shell-words.ts';
 
 /**
@@ -12,15 +13,34 @@ import { optionValues, quote } from './shell-words.ts';
 export const claudeCode: Adapter = {
   program: 'claude',
   npmPackage: '@anthropic-ai/claude-code',
+  grammar: {
+    switches: `--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief
+      --chrome -c --continue --dangerously-skip-permissions --disable-slash-commands --fork-session --ide
+      --exclude-dynamic-system-prompt-sections --no-chrome --no-session-persistence -p --print --restricted
+      --safe-mode --strict-mcp-config --tmux --verbose`.split(/\s+/),
+    lists: `--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file
+      --mcp-config --tools`.split(/\s+/),
+    resumes: ['--resume', '-r'],
+    choosers: ['--continue', '-c', '--session-id', '--fork-session', '--from-pr', '--teleport'],
+    prompts: [],
+    positional: 'prompt',
+  },
+  lastConversation: reportedConversation,
 
-  async prepare({ folder, identity, sconsole }, own) {
+  async prepare(launch, own, resuming) {
+    const { folder, sconsole } = launch;
     const plugin = join(folder, 'claude-code', 'plugin');
-    const instructions = agentInstructions(identity);
+    const instructions = instructionsFor(launch);
     // There is room for one appended system prompt. If it is or may be the user's, a hook gives ours.
     const systemPromptIsFree =
       own !== undefined &&
       optionValues(own, '--append-system-prompt', '--append-system-prompt-file').length === 0;
-    const instructionsFile = await writeLaunchFile(join(plugin, 'instructions.md'), instructions);
+    const instructionsFile = join(plugin, 'instructions.md');
+    // A resumed conversation keeps its first system prompt, so a hook also gives instructions that have changed.
+    const haveChanged =
+      resuming && (await unlessMissing(readFile(instructionsFile, 'utf8'))) !== instructions;
+    const giveInstructions = !systemPromptIsFree || haveChanged ? [`cat ${quote(instructionsFile)}`] : [];
+    await writeLaunchFile(instructionsFile, instructions);
 
     await writeLaunchFile(join(plugin, '.claude-plugin', 'plugin.json'), {
       name: 'sconsole',
@@ -28,8 +48,8 @@ export const claudeCode: Adapter = {
     });
     await writeLaunchFile(join(plugin, 'hooks', 'hooks.json'), {
       hooks: {
-        UserPromptSubmit: hook(`${quote(sconsole)} hook --event UserPromptSubmit`),
-        ...(!systemPromptIsFree && { SessionStart: hook(`cat ${quote(instructionsFile)}`) }),
+        UserPromptSubmit: hook(`${quote(sconsole)} hook --event UserPromptSubmit`, reportCommand(folder)),
+        SessionStart: hook(...giveInstructions, reportCommand(folder)),
       },
     });
     const servers = await writeLaunchFile(join(folder, 'claude-code', 'mcp.json'), {
@@ -51,6 +71,6 @@ export const claudeCode: Adapter = {
   },
 };
 
-function hook(command: string): object[] {
-  return [{ hooks: [{ type: 'command', command }] }];
+function hook(...commands: string[]): object[] {
+  return [{ hooks: commands.map((command) => ({ type: 'command', command })) }];
 }

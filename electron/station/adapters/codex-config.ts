@@ -14,6 +14,10 @@ const configSchema = z.object({
 });
 type Config = z.infer<typeof configSchema>;
 
+export function codexHome({ env, cwd }: Pick<Launch, 'env' | 'cwd'>): string {
+  return resolve(cwd, env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex'));
+}
+
 /** The `developer_instructions` that Codex would use without us, which ours would otherwise replace. */
 export async function ownInstructions({ env, cwd }: Launch, own: string[]): Promise<string | undefined> {
   const given = optionValues(own, '-c', '--config')
@@ -23,7 +27,7 @@ export async function ownInstructions({ env, cwd }: Launch, own: string[]): Prom
   if (given !== undefined)
     return parseConfig(`developer_instructions=${given}`).developer_instructions ?? given;
 
-  const home = resolve(cwd, env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex'));
+  const home = codexHome({ env, cwd });
   const user = await readConfig(join(home, 'config.toml'));
   const project = resolve(cwd, optionValues(own, '-C', '--cd').at(-1) ?? '.');
   const layers = await Promise.all([

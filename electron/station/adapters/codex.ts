@@ -1,7 +1,7 @@
-import { agentInstructions } from '#shared/agent-instructions.ts';
 import { preAllowedTools } from '#shared/mcp-tools.ts';
-import { agentVariables, type Adapter } from './adapter.ts';
+import { agentVariables, instructionsFor, type Adapter } from './adapter.ts';
 import { ownInstructions } from './codex-config.ts';
+import { latestThread } from './codex-threads.ts';
 import { optionWords } from './shell-words.ts';
 
 const sandboxNote =
@@ -14,9 +14,20 @@ const sandboxNote =
 export const codex: Adapter = {
   program: 'codex',
   npmPackage: '@openai/codex',
+  grammar: {
+    switches: `--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --full-auto --last
+      --dangerously-bypass-hook-trust --include-non-interactive --no-alt-screen --no-daemon --oss --search
+      --strict-config --worktree --yolo`.split(/\s+/),
+    lists: ['-i', '--image'],
+    resumes: ['resume'],
+    choosers: ['fork', '--last', '--all', '--include-non-interactive'],
+    prompts: ['-i', '--image'],
+    positional: 'prompt',
+  },
+  lastConversation: latestThread,
 
   async prepare(launch, own = []) {
-    const ours = agentInstructions(launch.identity) + sandboxNote;
+    const ours = instructionsFor(launch) + sandboxNote;
     const theirs = await ownInstructions(launch, own);
     const tools = preAllowedTools.map((tool) => `${tool}={approval_mode="approve"}`).join(',');
     const server = `command=${toml(launch.sconsole)},args=["mcp"],env_vars=${toml(agentVariables)}`;

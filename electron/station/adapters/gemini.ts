@@ -2,9 +2,9 @@ import { cp, lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { stringify } from 'smol-toml';
-import { agentInstructions } from '#shared/agent-instructions.ts';
 import { preAllowedTools } from '#shared/mcp-tools.ts';
-import { agentVariables, preAllowedCommand, type Adapter, type Launch } from './adapter.ts';
+import { agentVariables, instructionsFor, preAllowedCommand, type Adapter, type Launch } from './adapter.ts';
+import { reportCommand, reportedConversation } from './conversation.ts';
 import { unlessMissing, writeLaunchFile } from './launch-files.ts';
 import { optionValues, quote } from './shell-words.ts';
 
@@ -15,6 +15,17 @@ import { optionValues, quote } from './shell-words.ts';
 export const gemini: Adapter = {
   program: 'gemini',
   npmPackage: '@google/gemini-cli',
+  grammar: {
+    switches: `--accept-raw-output-risk -d --debug --raw-output -s --sandbox --screen-reader --skip-trust -y
+      --yolo`.split(/\s+/),
+    lists: `--admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories
+      --policy`.split(/\s+/),
+    resumes: ['--resume', '-r'],
+    choosers: ['--session-id', '--session-file'],
+    prompts: ['-i', '--prompt-interactive', '-p', '--prompt'],
+    positional: 'prompt',
+  },
+  lastConversation: reportedConversation,
 
   async prepare(launch, own) {
     const theirHome = resolve(launch.cwd, launch.env.GEMINI_CLI_HOME || launch.env.HOME || homedir());
@@ -52,16 +63,20 @@ async function linkEntries(from: string, to: string, wanted: (name: string) => b
   }
 }
 
-async function writeExtension(folder: string, { identity, sconsole }: Launch): Promise<void> {
+async function writeExtension(folder: string, launch: Launch): Promise<void> {
+  const { sconsole } = launch;
   const env = Object.fromEntries(agentVariables.map((name) => [name, `$${name}`]));
   await writeLaunchFile(join(folder, 'gemini-extension.json'), {
     name: 'sconsole',
     version: '1.0.0',
     mcpServers: { sconsole: { command: sconsole, args: ['mcp'], env } },
   });
-  await writeLaunchFile(join(folder, 'GEMINI.md'), agentInstructions(identity));
+  await writeLaunchFile(join(folder, 'GEMINI.md'), instructionsFor(launch));
   const hook = { type: 'command', name: 'sconsole', command: `${quote(sconsole)} hook --event BeforeAgent` };
-  await writeLaunchFile(join(folder, 'hooks', 'hooks.json'), { hooks: { BeforeAgent: [{ hooks: [hook] }] } });
+  const report = { type: 'command', name: 'sconsole-conversation', command: reportCommand(launch.folder) };
+  await writeLaunchFile(join(folder, 'hooks', 'hooks.json'), {
+    hooks: { BeforeAgent: [{ hooks: [hook, report] }], SessionStart: [{ hooks: [report] }] },
+  });
 }
 
 function allowRules(): string {

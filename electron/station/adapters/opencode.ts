@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { agentInstructions } from '#shared/agent-instructions.ts';
 import { preAllowedTools } from '#shared/mcp-tools.ts';
-import { preAllowedCommand, type Adapter } from './adapter.ts';
+import { instructionsFor, preAllowedCommand, type Adapter } from './adapter.ts';
+import { reportedConversation, reportPath } from './conversation.ts';
 import { writeLaunchFile } from './launch-files.ts';
 
 const extendable = z.looseObject({
@@ -16,11 +16,24 @@ const extendable = z.looseObject({
 export const opencode: Adapter = {
   program: 'opencode',
   npmPackage: 'opencode-ai',
+  grammar: {
+    switches: '--auto -c --continue --fork --mdns --mini --no-replay --print-logs --pure'.split(' '),
+    lists: ['--cors'],
+    resumes: ['--session', '-s'],
+    choosers: ['--continue', '-c', '--fork'],
+    prompts: ['--prompt'],
+    positional: 'setting',
+  },
+  lastConversation: reportedConversation,
 
-  async prepare({ folder, identity, sconsole, env }) {
+  async prepare(launch) {
+    const { folder, sconsole, env } = launch;
     const files = join(folder, 'opencode');
-    const instructions = await writeLaunchFile(join(files, 'instructions.md'), agentInstructions(identity));
-    const plugin = await writeLaunchFile(join(files, 'sconsole.js'), pluginSource(sconsole));
+    const instructions = await writeLaunchFile(join(files, 'instructions.md'), instructionsFor(launch));
+    const plugin = await writeLaunchFile(
+      join(files, 'sconsole.js'),
+      pluginSource(sconsole, reportPath(folder)),
+    );
     const base = parseInline((env.OPENCODE_CONFIG && env.OPENCODE_CONFIG_CONTENT) || '{}');
     const config = {
       ...base,
@@ -51,9 +64,12 @@ function parseInline(content: string): z.infer<typeof extendable> {
  * Permissions are added by the plugin, which sees the merged config. Given as config, a `bash` rule would
  * replace the user's `"bash": "ask"`, and every command would run unasked.
  */
-function pluginSource(sconsole: string): string {
+function pluginSource(sconsole: string, report: string): string {
   const tools = Object.fromEntries(preAllowedTools.map((tool) => [`sconsole_${tool}`, 'allow']));
   return `import { execFile } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
+
+const subagentSessions = new Set();
 
 const asRules = (value) => (typeof value === 'string' ? { '*': value } : value);
 
@@ -77,7 +93,13 @@ export const Sconsole = async () => ({
       if (agent.mode !== 'subagent' && Object.keys(agent.permission ?? {}).length > 0) allowMail(agent);
     }
   },
+  event: async ({ event: { type, properties } }) => {
+    if (type.startsWith('session.') && properties?.info?.parentID) subagentSessions.add(properties.info.id);
+  },
   'chat.message': async (_, { message, parts }) => {
+    if (!subagentSessions.has(message.sessionID)) {
+      await writeFile(${JSON.stringify(report)}, JSON.stringify({ session_id: message.sessionID })).catch(() => {});
+    }
     const text = await mailNote();
     if (!text) return;
     const id = \`\${parts.at(-1)?.id ?? \`prt_\${message.id}\`}m\`;

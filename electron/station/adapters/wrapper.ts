@@ -1,7 +1,16 @@
 import { basename, delimiter, dirname, join } from 'node:path';
-import type { Launch } from './adapter.ts';
+import type { Adapter, Launch } from './adapter.ts';
 import { writeLaunchFile } from './launch-files.ts';
 import { quote } from './shell-words.ts';
+
+/** A file that the shim uses up, so that only the first start in a terminal resumes. */
+const resumeTicket = 'resume-once';
+
+interface Additions {
+  flags: string[];
+  /** The words that resume the agent's conversation, or none. */
+  resume: string[];
+}
 
 /**
  * Attaches a CLI that something else starts: a shim of the same name, first on PATH, adds the flags.
@@ -9,12 +18,14 @@ import { quote } from './shell-words.ts';
  */
 export async function attachThroughWrapper(
   launch: Launch,
-  program: string,
-  flags: string[],
+  adapter: Adapter,
+  additions: Additions,
   shell: number | undefined,
 ): Promise<Pick<Launch, 'command' | 'env'>> {
+  const { program } = adapter;
   const shims = join(launch.folder, 'shims', program);
-  await writeLaunchFile(join(shims, program), shim(program, shims, flags), 0o700);
+  await writeLaunchFile(join(shims, program), shim(adapter, shims, additions), 0o700);
+  if (additions.resume.length > 0) await writeLaunchFile(join(shims, resumeTicket), '');
   const env = { ...launch.env, SCONSOLE_SHIMS: shims, PATH: [shims, launch.env.PATH].join(delimiter) };
   const at = shell === undefined ? undefined : scriptIndex(launch.command, shell);
   if (shell === undefined || at === undefined) return { command: launch.command, env };
@@ -30,7 +41,13 @@ export async function attachThroughWrapper(
 }
 
 /** The shim leaves PATH before it runs the CLI: it cannot loop, and the agent's own children start plain. */
-function shim(program: string, shims: string, flags: string[]): string {
+function shim({ program, grammar }: Adapter, shims: string, { flags, resume }: Additions): string {
+  const start = (words: string[]): string => `exec "$program" ${words.map(quote).join(' ')} "$@"`;
+  const chosen = [...grammar.resumes, ...grammar.choosers].map((word) => `*' ${word}'[\\ =]*`).join('|');
+  const resumeUnlessChosen = `if rm ${quote(join(shims, resumeTicket))} 2>/dev/null; then
+  case " $* " in ${chosen}) ;; *) ${start([...resume, ...flags])} ;; esac
+fi
+`;
   return `#!/bin/sh
 rest="$PATH:" kept=
 while [ -n "$rest" ]; do
@@ -39,7 +56,7 @@ while [ -n "$rest" ]; do
 done
 PATH=\${kept#:} program=\${SCONSOLE_PROGRAM:-${program}}
 unset SCONSOLE_PROGRAM
-exec "$program" ${flags.map(quote).join(' ')} "$@"
+${resume.length > 0 ? resumeUnlessChosen : ''}${start(flags)}
 `;
 }
 

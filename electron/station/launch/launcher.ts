@@ -2,10 +2,12 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ProfileSummary } from '#shared/contracts/terminals.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import type { Opening } from '../adapters/conversation.ts';
 import { findProgram } from '../adapters/find-program.ts';
 import { loadProfiles } from '../profiles/load.ts';
+import { profileSchema } from '../profiles/profile.ts';
 import { installAgentCommand } from './agent-command.ts';
-import { loginEnvironment } from './login-environment.ts';
+import { loginEnvironment, type Environment } from './login-environment.ts';
 import {
   checkLaunch,
   defaultCommand,
@@ -55,8 +57,19 @@ export class Launcher {
     return checkLaunch(spec, profile, await this.#resolveContext());
   }
 
-  async equip(launch: Launch, identity: AgentIdentity): ReturnType<typeof equipLaunch> {
-    return equipLaunch(launch, identity, await this.#resolveContext());
+  async equip(launch: Launch, identity: AgentIdentity, opening: Opening): ReturnType<typeof equipLaunch> {
+    return equipLaunch(launch, identity, await this.#resolveContext(), opening);
+  }
+
+  /** What was asked for, unchecked, to describe a terminal in which it could not be started. */
+  describe({ profile: id, cwd = '~', command = [] }: LaunchSpec): Launch {
+    const { profiles } = this.#loadProfiles();
+    const profile = profiles.get(id) ?? profileSchema.parse({ id, label: id, rings: false, process: '^$' });
+    return { profile, cwd, command, env: {} };
+  }
+
+  async environment(): Promise<Environment> {
+    return (await this.#resolveContext()).login;
   }
 
   #loadProfiles(): ReturnType<typeof loadProfiles> {

@@ -4,6 +4,7 @@ import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { TerminalSize } from '#shared/contracts/terminals.ts';
 import { codeOf, SconsoleError } from '#shared/errors.ts';
 import { attach } from '../adapters/attach.ts';
+import type { Opening } from '../adapters/conversation.ts';
 import { findProgram } from '../adapters/find-program.ts';
 import { withoutNesting } from '../adapters/nesting.ts';
 import type { Profile } from '../profiles/profile.ts';
@@ -17,6 +18,8 @@ export interface LaunchSpec {
   command?: string[] | undefined;
   env?: Environment | undefined;
   size?: TerminalSize | undefined;
+  role?: string | undefined;
+  worktree?: { branch?: string | undefined } | undefined;
 }
 
 export interface AgentIdentity {
@@ -43,6 +46,7 @@ export interface Launch {
   cwd: string;
   command: string[];
   env: Environment;
+  role?: string | undefined;
 }
 
 /** What describes the host's own terminal, runtime or identity, and would mislead a new agent. */
@@ -76,15 +80,16 @@ export function checkLaunch(spec: LaunchSpec, profile: Profile, context: LaunchC
     const cause = [`"${program}"`, where, !byPath && context.loginProblem].filter(Boolean).join(' ');
     throw new SconsoleError('launch_failed', cause, { remedy: 'Install it, or give its full path.' });
   }
-  return { profile, cwd, command, env };
+  return { profile, cwd, command, env, role: spec.role };
 }
 
 /** Gives a launch its agent's identity, and attaches the mail tools and instructions. */
 export async function equipLaunch(
-  { profile, cwd, command, env }: Launch,
+  { profile, cwd, command, env, role }: Launch,
   { server, token, ...identity }: AgentIdentity,
   { sconsole, agentsFolder }: LaunchContext,
-): Promise<{ program: string; args: string[]; env: Environment }> {
+  opening: Opening,
+): Promise<{ program: string; args: string[]; env: Environment; resumes: boolean }> {
   const folder = join(agentsFolder, String(identity.instanceId));
   mkdirSync(folder, { recursive: true });
   const own = {
@@ -92,20 +97,29 @@ export async function equipLaunch(
     SCONSOLE_TOKEN: token,
     AGENT_INSTANCE_ID: String(identity.instanceId),
   };
-  const attached = await attach({
-    adapter: profile.adapter,
-    command,
-    cwd,
-    env: { ...env, ...own },
-    identity,
-    sconsole,
-    folder,
-  });
+  const attached = await attach(
+    {
+      adapter: profile.adapter,
+      command,
+      cwd,
+      env: { ...env, ...own },
+      identity,
+      role,
+      sconsole,
+      folder,
+    },
+    opening,
+  );
   const [program = '', ...args] = attached.command;
-  return { program: findProgram(program, attached.env, cwd) ?? program, args, env: attached.env };
+  return {
+    program: findProgram(program, attached.env, cwd) ?? program,
+    args,
+    env: attached.env,
+    resumes: attached.resumes ?? false,
+  };
 }
 
-function checkFolder(given: string): string {
+export function checkFolder(given: string): string {
   const folder = given.replace(/^~(?=$|[\\/])/, () => homedir());
   const refuse = (cause: string): SconsoleError =>
     new SconsoleError('launch_failed', `The folder ${folder} ${cause}.`, {

@@ -13,11 +13,31 @@ export const pasted = (text: string) => `\x1b[200~${text}\x1b[201~`;
 /** In ms. Gemini CLI takes an Enter that closely follows a paste for a newline, and shows nothing to wait for. */
 const humanPause = 400;
 
-/** Starts a real CLI in the host, with a mock model of its own. `shape` may rewrite the command. */
-export async function startAgent(host: Host, cli: Cli, name: string, shape = (command: string[]) => command) {
+/** A user of one CLI, with a home, a project and a mock model. */
+export async function createUser(host: Host, cli: Cli, name: string) {
   let thought: Promise<unknown> = Promise.resolve();
   const model = await startMockModel(colleagueScript(() => thought));
-  const { command, cwd, env, configFiles } = setUpUser(cli, join(host.folder, name), model.url);
+  return {
+    ...setUpUser(cli, join(host.folder, name), model.url),
+    model,
+    /** Makes `Please think` last until the returned function is called. */
+    holdThoughts() {
+      const gate = Promise.withResolvers<void>();
+      thought = gate.promise;
+      return gate.resolve;
+    },
+  };
+}
+
+/** Starts a real CLI in the host, by default for a user of its own. `shape` may rewrite the command. */
+export async function startAgent(
+  host: Host,
+  cli: Cli,
+  name: string,
+  shape = (command: string[]) => command,
+  user?: Awaited<ReturnType<typeof createUser>>,
+) {
+  const { command, cwd, env, configFiles, model, holdThoughts } = user ?? (await createUser(host, cli, name));
   const size = { cols: 100, rows: 32 };
   const started = await host.call('POST /api/terminals', {
     name,
@@ -81,12 +101,7 @@ export async function startAgent(host: Host, cli: Cli, name: string, shape = (co
       await becomes('draft');
       return submit();
     },
-    /** Makes `Please think` last until the returned function is called. */
-    holdThoughts() {
-      const gate = Promise.withResolvers<void>();
-      thought = gate.promise;
-      return gate.resolve;
-    },
+    holdThoughts,
     async report() {
       const { code, checks, screen: shot } = await bell();
       const failed = checks.filter(({ passed }) => !passed).map(({ name, detail }) => `${name}: ${detail}`);

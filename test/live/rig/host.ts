@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Call } from '#shared/api-request.ts';
 import { connect, findRunningHost } from '../../../electron/host/client.ts';
 import { assertIsolated, systemPath } from './isolation.ts';
 
@@ -22,24 +23,31 @@ export async function startHost() {
     SCONSOLE_TAP_FOLDER: folder,
   };
   const tap = join(import.meta.dirname, 'pty-tap.cjs');
-  const child = spawn(
-    process.execPath,
-    ['-r', tap, cli, 'serve', '--port', '0', '--owner', 'dev', '--json'],
-    {
-      env,
-      stdio: ['ignore', 'pipe', 'inherit'],
-    },
-  );
-  const exited = once(child, 'exit');
-  await Promise.race([once(child.stdout, 'data'), exited]);
-  const connection = await findRunningHost(home);
-  if (!connection) throw new Error('The host did not start.');
-  const call = connect(connection);
-  const colleague = await call('POST /api/agents', { name: 'colleague' });
-  const asColleague = connect({ url: connection.url, token: colleague.token });
+  async function serve() {
+    const words = ['-r', tap, cli, 'serve', '--port', '0', '--owner', 'dev', '--json'];
+    const child = spawn(process.execPath, words, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+    const exited = once(child, 'exit');
+    await Promise.race([once(child.stdout, 'data'), exited]);
+    const connection = await findRunningHost(home);
+    if (!connection) throw new Error('The host did not start.');
+    return { child, exited, connection };
+  }
+  let served = await serve();
+  const as =
+    (token: string): Call =>
+    (route, input) =>
+      connect({ url: served.connection.url, token })(route, input);
+  const call: Call = (route, input) => as(served.connection.token)(route, input);
+  const asColleague = as((await call('POST /api/agents', { name: 'colleague' })).token);
+
+  async function stop(signal: NodeJS.Signals = 'SIGTERM') {
+    served.child.kill(signal);
+    await served.exited;
+  }
 
   return {
     folder,
+    home,
     call,
     /** Sends mail from an agent that has no terminal. */
     async mail(to: string, content: string, ring = true) {
@@ -48,14 +56,15 @@ export async function startHost() {
         status: async () => (await asColleague('GET /api/messages/:id/status', { id })).status,
         async markHandled() {
           const { token } = await call('POST /api/agents/:agent/tokens', { agent: to });
-          await connect({ url: connection.url, token })('POST /api/messages/:id/ack', { id });
+          await as(token)('POST /api/messages/:id/ack', { id });
         },
       };
     },
     run: (...words: string[]) => execFileSync(process.execPath, [cli, ...words], { env, encoding: 'utf8' }),
-    async stop() {
-      child.kill();
-      await exited;
+    stop,
+    async restart(signal?: NodeJS.Signals) {
+      await stop(signal);
+      served = await serve();
     },
   };
 }

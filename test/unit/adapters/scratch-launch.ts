@@ -12,6 +12,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { attach, type Launch } from '../../../electron/station/adapters/attach.ts';
+import type { Opening } from '../../../electron/station/adapters/conversation.ts';
 
 export const token = 'secret-token-of-the-agent';
 
@@ -34,12 +35,12 @@ export function scratchLaunch(adapter: Launch['adapter']) {
   const sconsole = write(join(folder, 'bin', 'sconsole'), '#!/bin/sh\necho Mail waits\n', 0o755);
   const env = { HOME: home, PATH: `${dirname(sconsole)}:${bin}:/usr/bin:/bin`, SCONSOLE_TOKEN: token };
   const identity = { instanceId: 482_913, name: 'shop', address: 'shop@dev', project: 'web' };
-  const attached = (command: string[], more: Record<string, string> = {}) =>
-    attach({ adapter, command, cwd, env: { ...env, ...more }, identity, sconsole, folder });
+  const attached = (command: string[], more: Record<string, string> = {}, opening?: Opening) =>
+    attach({ adapter, command, cwd, env: { ...env, ...more }, identity, sconsole, folder }, opening);
 
   /** Runs the attached command, and returns what the stand-in saw. */
-  async function run(command: string[], more: Record<string, string> = {}) {
-    const launch = await attached(command, more);
+  async function run(command: string[], more: Record<string, string> = {}, opening?: Opening) {
+    const launch = await attached(command, more, opening);
     const [program = '', ...words] = launch.command;
     const output = execFileSync(program, words, { cwd, env: launch.env, encoding: 'utf8', input: '' });
     return { ...JSON.parse(output.split('\n')[0]!), output };

@@ -1,4 +1,4 @@
-import { isScalar, Lexer, parseDocument, Parser, visit, type Document } from 'yaml';
+import { isScalar, Lexer, parseDocument, Parser, visit, type Document, type ParseOptions } from 'yaml';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
 import { quoted } from './spellings.ts';
 
@@ -7,18 +7,29 @@ const deepest = 16;
 const mostAliases = 100;
 
 /** Parses YAML that anyone may have written. Every scalar stays a string, so `phase: 1.10` keeps its zero. */
-export function readYaml(text: string, what: string, mostBytes: number): unknown {
+export function parseBounded(
+  text: string,
+  what: string,
+  mostBytes: number,
+  options?: ParseOptions,
+): Document {
   const bytes = Buffer.byteLength(text);
   if (bytes > mostBytes)
     throw excessive(`${what} is too large: ${bytes} bytes, and the limit is ${mostBytes}.`);
   checkShape(text, what);
   // The library's own check of keys takes quadratic time.
-  const document = parseDocument(text, {
+  return parseDocument(text, {
+    ...options,
     schema: 'failsafe',
     merge: true,
     uniqueKeys: false,
     logLevel: 'error',
   });
+}
+
+/** The value of such YAML, or a refusal that names its first fault. */
+export function readYaml(text: string, what: string, mostBytes: number): unknown {
+  const document = parseBounded(text, what, mostBytes);
   const [error] = document.errors;
   if (error) throw malformed(what, error.message.split('\n')[0]?.replace(/:$/, '') ?? '');
   tidy(document, what);

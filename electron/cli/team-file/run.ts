@@ -1,0 +1,87 @@
+import { messageOf } from '#shared/errors.ts';
+import { nameKey } from '../../hub/identity/party.ts';
+import { callAsOwner } from '../connection/as-owner.ts';
+import { planLaunches } from './launches.ts';
+import { Source } from './source.ts';
+import { readTeam } from './team.ts';
+
+export interface Step {
+  name: string;
+  outcome:
+    'started' | 'would start' | 'already running' | 'stopped' | 'would stop' | 'not running' | 'failed';
+  error?: string;
+}
+
+export interface Report {
+  team: string | null;
+  agents: Step[];
+  /** The coordinator that `up` chose, or that `down` relieved. */
+  coordinator: string | null;
+}
+
+export async function bringUp(file: string, dryRun: boolean): Promise<Report> {
+  const source = new Source(file);
+  const team = readTeam(source);
+  const profiles = await callAsOwner('GET /api/profiles', {}).catch((error: unknown) => {
+    source.refuseMistakes();
+    throw error;
+  });
+  const launches = await planLaunches(source, team.members, profiles);
+  source.refuseMistakes();
+
+  const { running } = await lookAround();
+  const agents: Step[] = [];
+  for (const launch of launches) {
+    const { name } = launch;
+    if (running.has(nameKey(name))) agents.push({ name, outcome: 'already running' });
+    else if (dryRun) agents.push({ name, outcome: 'would start' });
+    else agents.push(await attempt(name, 'started', callAsOwner('POST /api/terminals', launch)));
+  }
+  const chosen = agents.find(({ name }) => nameKey(name) === nameKey(team.coordinator ?? ''));
+  // With a coordinator that is not running, nobody would be rung.
+  const coordinator = chosen && chosen.outcome !== 'failed' ? chosen.name : null;
+  if (coordinator && !dryRun) await callAsOwner('POST /api/doorbell/coordinator', { agent: coordinator });
+  return { team: team.name ?? null, agents, coordinator };
+}
+
+/** It needs only the names, so a folder or a profile that has since gone does not stand in its way. */
+export async function bringDown(file: string, dryRun: boolean): Promise<Report> {
+  const source = new Source(file);
+  const team = readTeam(source);
+  source.refuseMistakes();
+
+  const { running, coordinatorKey } = await lookAround();
+  const agents = await Promise.all(
+    team.members.map(async ({ name = '' }): Promise<Step> => {
+      const agent = running.get(nameKey(name));
+      if (agent === undefined) return { name, outcome: 'not running' };
+      if (dryRun) return { name, outcome: 'would stop' };
+      return attempt(name, 'stopped', callAsOwner('POST /api/terminals/:agent/stop', { agent }));
+    }),
+  );
+  const coordinator = agents.find(({ name }) => nameKey(name) === coordinatorKey)?.name ?? null;
+  if (coordinator && !dryRun) await callAsOwner('POST /api/doorbell/coordinator', { agent: null });
+  return { team: team.name ?? null, agents, coordinator };
+}
+
+/** The ids of the running agents, and the present coordinator, by the keys of their names. */
+async function lookAround(): Promise<{ running: Map<string, number>; coordinatorKey: string | undefined }> {
+  const terminals = await callAsOwner('GET /api/terminals', {});
+  const [agents, doorbell] = await Promise.all([
+    callAsOwner('GET /api/agents', {}),
+    callAsOwner('GET /api/doorbell', {}),
+  ]);
+  const keys = new Map(agents.map(({ instance_id, name }) => [instance_id, nameKey(name)]));
+  const running = terminals.filter(({ exit, problem }) => !exit && !problem);
+  return {
+    running: new Map(running.map(({ instance_id }) => [keys.get(instance_id) ?? '', instance_id])),
+    coordinatorKey: keys.get(doorbell.coordinator ?? 0),
+  };
+}
+
+function attempt(name: string, outcome: Step['outcome'], request: Promise<unknown>): Promise<Step> {
+  return request.then(
+    () => ({ name, outcome }),
+    (error: unknown) => ({ name, outcome: 'failed', error: messageOf(error) }),
+  );
+}

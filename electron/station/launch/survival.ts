@@ -1,0 +1,26 @@
+import { homedir } from 'node:os';
+import type { Exit } from '#shared/contracts/terminals.ts';
+import type { TerminalOptions } from '../terminal/terminal.ts';
+import { runtime } from './agent-command.ts';
+import type { Launch, LaunchSpec } from './prepare.ts';
+
+/** A one-off command in a plain terminal may do anything, such as deploy, so it is never run again unasked. */
+export function comesBack(spec: LaunchSpec, { profile }: Launch): boolean {
+  const [program, ...words] = spec.command ?? [];
+  if (program === undefined || profile.rings || profile.adapter !== 'none') return true;
+  return new RegExp(profile.process).test(program) && words.every((word) => /^(-[il]+|--login)$/.test(word));
+}
+
+/** A logout or a service manager signals the agents together with the host, and they may be the first to go. */
+export function wasToldToEnd({ signal, code, stopped }: Exit): boolean {
+  return !stopped && (signal === 'SIGTERM' || signal === 'SIGHUP' || code === 143 || code === 129);
+}
+
+/** A program that shows why an agent did not come back, where its screen would have been. */
+export function failureNotice(problem: string): Pick<TerminalOptions, 'program' | 'args' | 'env' | 'cwd'> {
+  const text = `This agent could not be restored. ${problem.replace(/\p{Cc}/gu, ' ')}`;
+  const script = 'console.log(process.argv[1]); process.exitCode = 1';
+  const { SystemRoot } = process.env;
+  const env = { ...runtime.env, ...(SystemRoot && { SystemRoot }) };
+  return { program: runtime.program, args: ['-e', script, text], env, cwd: homedir() };
+}

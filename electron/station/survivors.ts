@@ -1,0 +1,46 @@
+import type { Exit } from '#shared/contracts/terminals.ts';
+import type { Launch, LaunchSpec } from './launch/prepare.ts';
+import { comesBack, wasToldToEnd } from './launch/survival.ts';
+import type { Memos } from './memos.ts';
+
+/** In ms: how long before the host an agent may be signalled, and still count as stopped with it. */
+const sameShutdown = 5000;
+
+/** Which agents to start with the host. It is written as they come and go, so that it is right after a crash. */
+export class Survivors {
+  readonly #memos: Memos;
+  readonly #leaving = new Map<number, NodeJS.Timeout>();
+  #settled = false;
+
+  constructor(memos: Memos) {
+    this.#memos = memos;
+  }
+
+  list(): number[] {
+    return this.#memos.get('running') ?? [];
+  }
+
+  started(agentId: number, spec: LaunchSpec, launch: Launch): void {
+    clearTimeout(this.#leaving.get(agentId));
+    if (!comesBack(spec, launch)) this.drop(agentId);
+    else if (!this.list().includes(agentId)) this.#memos.set('running', [...this.list(), agentId]);
+  }
+
+  exited(agentId: number, exit: Exit): void {
+    if (!wasToldToEnd(exit)) this.drop(agentId);
+    else this.#leaving.set(agentId, setTimeout(() => this.drop(agentId), sameShutdown).unref());
+  }
+
+  drop(agentId: number): void {
+    if (this.#settled || !this.list().includes(agentId)) return;
+    this.#memos.set(
+      'running',
+      this.list().filter((id) => id !== agentId),
+    );
+  }
+
+  /** The host is stopping, so whoever exits from now on comes back. */
+  settle(): void {
+    this.#settled = true;
+  }
+}

@@ -1,0 +1,106 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { createUser, pasted, startAgent, type Agent } from './rig/agent.ts';
+import type { Cli } from './rig/clis.ts';
+import { startHost, type Host } from './rig/host.ts';
+
+const firstPrompt = 'My animal is the walrus';
+const promptFlag = { 'claude-code': [], codex: [], gemini: ['-i'], opencode: ['--prompt'] };
+const newConversation = { 'claude-code': '/clear', codex: '/new', gemini: '/clear', opencode: '/new' };
+
+/** Two agents of one user in one folder. Each case goes on from where the last one ended. */
+export function resumeCases(cli: Cli) {
+  let host: Host;
+  let user: Awaited<ReturnType<typeof createUser>>;
+  let north: Agent;
+  let south: Agent;
+
+  beforeAll(async () => {
+    host = await startHost();
+    user = await createUser(host, cli, 'user');
+    north = await startAgent(
+      host,
+      cli,
+      'north',
+      (words) => [...words, ...promptFlag[cli], firstPrompt],
+      user,
+    );
+    await vi.waitUntil(() => north.turns.length > 0, 150_000);
+    south = await startAgent(host, cli, 'south', undefined, user);
+  });
+  afterEach(async ({ task }) => {
+    if (task.result?.state === 'fail') console.error(await north.report(), await south.report());
+  });
+  afterAll(async () => {
+    await host.stop();
+    user.model.close();
+  });
+
+  /** Says something, and returns the animals that the model is then reminded of. */
+  async function animalsAfter(agent: Agent, text: string) {
+    const { raw } = await agent.prompt(text);
+    await agent.becomes('idle');
+    expect(raw).toContain(`instance id ${agent.id}`);
+    return [...new Set(raw.match(/(?<=My animal is the )\w+/g))];
+  }
+  const conversations = async () =>
+    (await host.call('GET /api/terminals', {})).map(({ conversation }) => conversation);
+
+  test('each comes back in its own conversation, and the first prompt is not repeated', async () => {
+    expect(await animalsAfter(south, 'My animal is the heron')).toEqual(['heron']);
+
+    await host.restart();
+    await north.becomes('idle');
+    await south.becomes('idle');
+    // A second time with no turn in between, and by a crash.
+    await host.restart('SIGKILL');
+
+    expect(await animalsAfter(north, 'Which was it')).toEqual(['walrus']);
+    expect(await animalsAfter(south, 'Which was it')).toEqual(['heron']);
+    expect(await conversations()).toEqual(['resumed', 'resumed']);
+    expect(north.turns).toHaveLength(4);
+  });
+
+  test('follows the user into a new conversation, even if its first turn is cut short', async () => {
+    await south.type(pasted(newConversation[cli]));
+    await expect.poll(async () => (await south.screen()).text).toContain(newConversation[cli]);
+    await south.enter();
+    await expect.poll(async () => (await south.screen()).text).not.toContain('Which was it');
+    const finish = south.holdThoughts();
+    await south.prompt('My animal is the otter. Please think');
+
+    host.run('agent', 'restart', 'south');
+    finish();
+
+    expect(await animalsAfter(south, 'Which was it')).toEqual(['otter']);
+  });
+
+  test('begins anew with --fresh, and again when that conversation has had no turn', async () => {
+    host.run('agent', 'restart', 'south', '--fresh');
+    await south.becomes('idle');
+
+    host.run('agent', 'restart', 'south');
+
+    expect(await animalsAfter(south, 'Which was it')).toEqual([]);
+    expect(await conversations()).toEqual(['resumed', 'new']);
+  });
+
+  // A Codex thread is found by its transcript, so one that is gone is never asked for.
+  test.skipIf(cli === 'codex')(
+    'begins anew, and says so, when the CLI no longer has the conversation',
+    async () => {
+      host.run('agent', 'stop', 'north');
+      const report = join(host.home, 'agents', String(north.id), 'conversation');
+      writeFileSync(
+        report,
+        readFileSync(report, 'utf8').replace(/(?<="session_id": ?"[^"]+)\w{6}"/, '000000"'),
+      );
+
+      host.run('agent', 'restart', 'north');
+
+      await expect.poll(conversations).toEqual(['lost', 'new']);
+      expect(await animalsAfter(north, 'Which was it')).toEqual([]);
+    },
+  );
+}
