@@ -9,8 +9,12 @@ const firstPrompt = 'My animal is the walrus';
 const promptFlag = { 'claude-code': [], codex: [], gemini: ['-i'], opencode: ['--prompt'] };
 const newConversation = { 'claude-code': '/clear', codex: '/new', gemini: '/clear', opencode: '/new' };
 
+/** In ms. A case starts a CLI up to six times, and one start can take a minute on a loaded machine. */
+const caseTime = 600_000;
+
 /** Two agents of one user in one folder. Each case goes on from where the last one ended. */
 export function resumeCases(cli: Cli) {
+  vi.setConfig({ testTimeout: caseTime });
   let host: Host;
   let user: Awaited<ReturnType<typeof createUser>>;
   let north: Agent;
