@@ -180,6 +180,8 @@ it("takes the sentence back before a human's key, which is not lost", async () =
 
 describe('after a crash', () => {
   const restartHost = async (signal: NodeJS.Signals) => {
+    // Each test looks at what the crash left before it starts the agent again.
+    await host.call('PUT /api/settings/:key', { key: 'agents.restore', value: false });
     await host.kill(signal);
     host = await serveHost({ scratch: host.scratch, tap: true });
   };
