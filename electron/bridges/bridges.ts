@@ -81,6 +81,10 @@ export class Bridges {
     });
   }
 
+  carriesMail(bridgeId: string): boolean {
+    return this.#bridges.get(bridgeId) instanceof VolumeBridge;
+  }
+
   /** Of an agent that came in through a bridge. */
   presenceOf(agent: Party): Presence {
     return (

@@ -55,11 +55,12 @@ export class Presences {
       return { ringable: false, note: `${recipient.address} reads mail in the console.` };
     const reason = this.unringable(recipient);
     if (!reason) return { ringable: true };
-    if (recipient.bridgeId)
-      return {
-        ringable: false,
-        note: `The mail waits in a shared folder until ${recipient.address} checks it.`,
-      };
+    if (recipient.bridgeId) {
+      const note = this.#bridges.carriesMail(recipient.bridgeId)
+        ? `The mail waits in a shared folder until ${recipient.address} checks it.`
+        : `${recipient.address} came in through a folder that is not given mail, so it will not see this. If it works in a chatrooms folder, post in a room and mention it.`;
+      return { ringable: false, note };
+    }
     return {
       ringable: false,
       note: `${doorbellReasons[reason]} The mail waits until ${recipient.address} checks its inbox.`,
