@@ -1,7 +1,7 @@
 import { GitBranch, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { WorktreeSummary } from '#shared/contracts/terminals.ts';
-import { codeOf } from '#shared/errors.ts';
+import { codeOf, errorCatalogue, messageOf } from '#shared/errors.ts';
 import { call } from '../connection/call.ts';
 import { refresh, useHost } from '../connection/queries.ts';
 import { Checkbox } from '../controls/fields.tsx';
@@ -41,8 +41,10 @@ export function RemoveWorktreeDialog({ worktree, onClose }: RemoveWorktreeProps)
     try {
       await call('POST /api/worktrees/:agent/remove', { agent, discard });
     } catch (error) {
-      if (codeOf(error) === 'uncommitted_work') setHoldsWork(true);
-      throw error;
+      if (codeOf(error) !== 'uncommitted_work') throw error;
+      setHoldsWork(true);
+      // That remedy is worded for the command line.
+      throw new Error(messageOf(error).replace(errorCatalogue.uncommitted_work.remedy, ''), { cause: error });
     }
     await refresh(['terminals']);
   }

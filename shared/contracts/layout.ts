@@ -12,18 +12,31 @@ export interface Split {
   second: Pane;
 }
 
-const split: z.ZodType<Split, Split> = z.lazy(() =>
-  z.object({
-    direction: z.enum(['right', 'down']),
-    share: z.number().min(0).max(100),
-    first: z.union([instanceId, split]),
-    second: z.union([instanceId, split]),
-  }),
-);
+/** Levels of splits: far more than fit on a screen, and far fewer than would overflow the stack. */
+const deepest = 100;
+
+const oneLevel = z.strictObject({
+  direction: z.enum(['right', 'down']),
+  share: z.number().min(0).max(100),
+  first: z.unknown(),
+  second: z.unknown(),
+});
+
+function isSplit(value: unknown, depth: number): boolean {
+  const { data } = oneLevel.safeParse(value);
+  if (!data || depth > deepest) return false;
+  return [data.first, data.second].every((pane) => Number.isSafeInteger(pane) || isSplit(pane, depth + 1));
+}
+
+// Not a recursive schema, whose references would dangle in the OpenAPI document.
+const split = z.custom<Split>((value) => isSplit(value, 1), `expected a split, at most ${deepest} deep`);
 
 export const layout = z.object({
   order: z.array(instanceId).max(10_000).describe('The tabs, from the left'),
-  splits: z.array(split).max(1000).describe('Terminals that are shown together'),
+  splits: z
+    .array(split)
+    .max(1000)
+    .describe('Terminals shown together, as trees of `{direction, share, first, second}` with ids as leaves'),
   watched: instanceId.nullable().describe('The agent in the centre'),
 });
 
