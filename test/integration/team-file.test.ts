@@ -122,3 +122,11 @@ it('reads a file as Windows saves it', async () => {
     { name: '审查', outcome: 'would start' },
   ]);
 });
+
+it('reads a file pasted from a page, with its code fence and no-break spaces', async () => {
+  const file = teamFile('```yaml\nagents:\n\u00a0\u00a0solo:\n    profile:\u00a0shell\n```\n');
+
+  expect((await owner().json(['up', file, '--dry-run'])).agents).toEqual([
+    { name: 'solo', outcome: 'would start' },
+  ]);
+});

@@ -24,7 +24,7 @@ export class Source {
   constructor(file: string) {
     this.file = file;
     const options = { lineCounter: this.#lines, prettyErrors: false };
-    this.#document = parseBounded(read(file), file, 2 * mostBytes, options);
+    this.#document = parseBounded(withoutPasteMarks(read(file)), file, 2 * mostBytes, options);
     for (const { pos, message } of this.#document.errors) this.#mistakes.push({ offset: pos[0], message });
     visit(this.#document, {
       Alias: (_, alias) => {
@@ -100,6 +100,13 @@ export class Source {
 
 function keyText(key: unknown): string {
   return String(isScalar(key) ? key.source : key);
+}
+
+/** Undoes what copying from a page or a chat adds, and moves nothing: a code fence, and no-break spaces around a key. */
+function withoutPasteMarks(text: string): string {
+  return text
+    .replace(/^```.*$/gm, '')
+    .replace(/^[ \u00a0-]*(?:[\p{L}\p{N}_.]+:\u00a0+)?/gmu, (start) => start.replaceAll('\u00a0', ' '));
 }
 
 function read(file: string): string {
