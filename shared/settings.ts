@@ -40,7 +40,9 @@ export const settingsSchema = z.object({
   'agents.keepRunning': z
     .boolean()
     .default(false)
-    .describe('Whether the app runs the host in the background, so that agents outlive it.'),
+    .describe(
+      'Whether the app runs the host in the background, so that agents outlive it; from the host’s next start.',
+    ),
   'doorbell.enabled': z.boolean().default(true).describe('Whether any agent on this machine is rung.'),
   'doorbell.language': z.enum(languages).default('en').describe('Language of the fixed sentences.'),
   'doorbell.loopGuardRings': count.default(40).describe('Rings with no human action before a bell pauses.'),

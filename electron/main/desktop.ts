@@ -3,6 +3,7 @@ import { app, nativeTheme } from 'electron';
 import type { Call } from '#shared/api-request.ts';
 import { codeOf, messageOf } from '#shared/errors.ts';
 import { connect, type Connection } from '../host/client.ts';
+import { stopHost } from '../host/stop-host.ts';
 import { createConsoleWindow } from './console-window.ts';
 import { askWhenHostIsGone } from './host-gone.ts';
 import { attachOrHost, type HostOptions } from './host-link.ts';
@@ -17,6 +18,8 @@ import { wordsFor, type Words } from './words/words.ts';
 export async function runDesktop(options: HostOptions): Promise<void> {
   let link = await attachOrHost(options);
   let words = wordsFor('auto', app.getPreferredSystemLanguages());
+  let agentsResume = false;
+  let stopping = false;
   let goneQuestion: AbortController | undefined;
   const call: Call = (key, input) => connect(link.connection)(key, input);
   const currentWords = (): Words => words;
@@ -33,10 +36,23 @@ export async function runDesktop(options: HostOptions): Promise<void> {
   const notifier = createNotifier(view, currentWords);
 
   async function applySettings(): Promise<void> {
-    const { language, theme } = await call('GET /api/settings', {});
+    const { language, theme, 'agents.restore': restore } = await call('GET /api/settings', {});
+    agentsResume = restore;
     words = wordsFor(language, app.getPreferredSystemLanguages());
     nativeTheme.themeSource = theme;
   }
+
+  async function stopHostAndQuit(): Promise<void> {
+    stopping = true;
+    try {
+      await stopHost(options.home);
+      app.quit();
+    } catch (error) {
+      stopping = false;
+      await view.ask({ message: words.cannotStop, detail: messageOf(error), buttons: [words.closeNotice] });
+    }
+  }
+  const stopAndQuit = (): (() => void) | undefined => (link.close ? undefined : () => void stopHostAndQuit());
 
   // One at a time, so that a slow answer cannot overwrite a newer one.
   let refreshing = Promise.resolve();
@@ -45,10 +61,10 @@ export async function runDesktop(options: HostOptions): Promise<void> {
       .then(async () => {
         if (withSettings) {
           await applySettings();
-          setApplicationMenu(words, view);
+          setApplicationMenu(words, view, stopAndQuit());
         }
         const attention = await call('GET /api/attention', {});
-        tray.update(words, attention);
+        tray.update(words, attention, stopAndQuit());
         notifier.update(attention);
       })
       .catch((error: unknown) => {
@@ -67,6 +83,7 @@ export async function runDesktop(options: HostOptions): Promise<void> {
   }
 
   function offerToHost(): void {
+    if (stopping) return;
     tray.update(words, []);
     goneQuestion = new AbortController();
     void askWhenHostIsGone(view, words, goneQuestion.signal, async () => {
@@ -90,6 +107,7 @@ export async function runDesktop(options: HostOptions): Promise<void> {
       const terminals = link.close ? await call('GET /api/terminals', {}) : [];
       return terminals.filter(({ exit }) => exit === null).length;
     },
+    agentsResume: () => agentsResume,
     async shutDown() {
       stopWatching();
       view.close();
@@ -98,7 +116,7 @@ export async function runDesktop(options: HostOptions): Promise<void> {
   });
   app.on('second-instance', () => view.show());
   app.on('activate', () => view.show());
-  setApplicationMenu(words, view);
-  tray.update(words, []);
+  setApplicationMenu(words, view, stopAndQuit());
+  tray.update(words, [], stopAndQuit());
   view.reload();
 }

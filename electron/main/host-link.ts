@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { messageOf } from '#shared/errors.ts';
 import { findRunningHost, type Connection } from '../host/client.ts';
+import { startBackgroundHost } from './background-host.ts';
 
 export interface HostOptions {
   home: string;
@@ -36,6 +37,9 @@ export async function attachOrHost(options: HostOptions): Promise<HostLink> {
         'Run "sconsole serve" first, and the app will attach to it.',
     );
   }
+  const { SettingsFile } = await import('../host/settings-file.ts');
+  if (new SettingsFile(options.home).current['agents.keepRunning'])
+    return { connection: await startBackgroundHost(options) };
   const { startHost } = await loadHost();
   const host = await startHost(options);
   return { connection: host.connection, close: () => host.close() };

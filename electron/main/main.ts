@@ -14,8 +14,8 @@ async function main(): Promise<void> {
   mkdirSync(profile, { recursive: true, mode: 0o700 });
   app.setPath('userData', profile);
   if (!app.requestSingleInstanceLock()) return app.exit(0);
-  // Windows shows no notification from an app without an id.
-  if (process.platform === 'win32') app.setAppUserModelId('sconsole');
+  // Windows shows no notification from an app without the id that its installer registered.
+  if (process.platform === 'win32') app.setAppUserModelId('app.sconsole.desktop');
   // Without a listener, Electron quits when its last window goes.
   app.on('window-all-closed', () => {});
   await app.whenReady();

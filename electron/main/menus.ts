@@ -1,5 +1,6 @@
 import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron';
 import type { ConsoleWindow } from './console-window.ts';
+import { stopAndQuitItems } from './quit.ts';
 import type { Words } from './words/words.ts';
 
 const mac = process.platform === 'darwin';
@@ -10,19 +11,29 @@ function chord(key: string): string {
   return `${mac ? 'Cmd' : 'Ctrl+Shift'}+${key}`;
 }
 
-export function setApplicationMenu(words: Words, view: ConsoleWindow): void {
+export function setApplicationMenu(words: Words, view: ConsoleWindow, stopAndQuit?: () => void): void {
   const showView = (name: string) => () => view.show({ type: 'show-view', view: name });
   const about: Item = { label: words.about, role: 'about' };
   const settings: Item = { label: words.settings, accelerator: 'CmdOrCtrl+,', click: showView('settings') };
-  const quit: Item = { label: words.quit, accelerator: chord('Q'), click: () => app.quit() };
+  const quit: Item[] = [
+    ...stopAndQuitItems(words, stopAndQuit),
+    { label: words.quit, accelerator: chord('Q'), click: () => app.quit() },
+  ];
 
-  const macApp: Item[] = [about, separator, settings, separator, { label: words.hide, role: 'hide' }, quit];
+  const macApp: Item[] = [
+    about,
+    separator,
+    settings,
+    separator,
+    { label: words.hide, role: 'hide' },
+    ...quit,
+  ];
   const file: Item[] = [
     { label: words.newAgent, accelerator: chord('N'), click: () => view.show({ type: 'new-agent' }) },
     ...(mac ? [] : [settings]),
     separator,
     { label: words.closeWindow, role: 'close', accelerator: chord('W') },
-    ...(mac ? [] : [quit]),
+    ...(mac ? [] : quit),
   ];
   // Elsewhere text fields undo and select by themselves, and these roles would claim Ctrl-Z and Ctrl-A.
   const macEditing: Item[] = [

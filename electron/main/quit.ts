@@ -1,4 +1,4 @@
-import { app } from 'electron';
+import { app, type MenuItemConstructorOptions } from 'electron';
 import { messageOf } from '#shared/errors.ts';
 import type { ConsoleWindow } from './console-window.ts';
 import type { Words } from './words/words.ts';
@@ -8,11 +8,18 @@ interface QuitParts {
   words(): Words;
   /** How many agents would stop with the app. */
   agentsAtStake(): Promise<number>;
+  /** Whether stopped agents come back at the next start. */
+  agentsResume(): boolean;
   shutDown(): Promise<void>;
 }
 
+/** Where agents outlive a plain quit, menus offer one that stops them too. */
+export function stopAndQuitItems(words: Words, stopAndQuit?: () => void): MenuItemConstructorOptions[] {
+  return stopAndQuit ? [{ label: words.quitAndStop, click: stopAndQuit }] : [];
+}
+
 /** Asks before a quit that would stop agents, and closes the host before the process ends. */
-export function guardQuit({ view, words, agentsAtStake, shutDown }: QuitParts): void {
+export function guardQuit({ view, words, agentsAtStake, agentsResume, shutDown }: QuitParts): void {
   let asking = false;
   let leaving = false;
 
@@ -32,9 +39,10 @@ export function guardQuit({ view, words, agentsAtStake, shutDown }: QuitParts): 
     // A host that cannot answer must not make the app impossible to quit.
     const running = await agentsAtStake().catch(() => 0);
     if (running === 0) return true;
-    const { quitQuestion, quitDetail, cancel, stopAndQuit } = words();
+    const { quitQuestion, quitDetail, quitDetailResuming, cancel, stopAndQuit } = words();
     const buttons = [cancel, stopAndQuit];
-    return (await view.ask({ message: quitQuestion(running), detail: quitDetail, buttons })) === 1;
+    const detail = agentsResume() ? quitDetailResuming : quitDetail;
+    return (await view.ask({ message: quitQuestion(running), detail, buttons })) === 1;
   }
 
   async function askThenLeave(): Promise<void> {

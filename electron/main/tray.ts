@@ -3,13 +3,14 @@ import { app, Menu, Tray } from 'electron';
 import type { AttentionItem } from '#shared/contracts/host.ts';
 import { noticeOf } from './attention-notice.ts';
 import type { ConsoleWindow } from './console-window.ts';
+import { stopAndQuitItems } from './quit.ts';
 import type { Words } from './words/words.ts';
 
 /** Items that the tray's menu lists. More would run off a small screen; the console shows them all. */
 const listedItems = 8;
 
 interface ConsoleTray {
-  update(words: Words, attention: AttentionItem[]): void;
+  update(words: Words, attention: AttentionItem[], stopAndQuit?: () => void): void;
 }
 
 export function createTray(icons: string, view: ConsoleWindow): ConsoleTray {
@@ -21,7 +22,7 @@ export function createTray(icons: string, view: ConsoleWindow): ConsoleTray {
   if (process.platform !== 'darwin') tray.on('click', () => view.show());
 
   return {
-    update(words, attention) {
+    update(words, attention, stopAndQuit) {
       const count = attention.length;
       tray.setImage(icon(count > 0 ? 'tray-attention' : 'tray'));
       tray.setToolTip(count > 0 ? `Sconsole: ${words.needYou(count)}` : 'Sconsole');
@@ -37,6 +38,7 @@ export function createTray(icons: string, view: ConsoleWindow): ConsoleTray {
           { type: 'separator' },
           ...(count > 0 ? items : [{ label: words.nothingNeedsYou, enabled: false }]),
           { type: 'separator' },
+          ...stopAndQuitItems(words, stopAndQuit),
           { label: words.quit, click: () => app.quit() },
         ]),
       );

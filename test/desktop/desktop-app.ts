@@ -2,15 +2,13 @@ import { join } from 'node:path';
 import { _electron, test as base, type ElectronApplication, type Page } from '@playwright/test';
 import { findElectron, hasDisplay } from '../../build/bootstrap/electron-binary.cjs';
 import { serveHost, type ServedHost } from '../rig/served-host.ts';
+import { displayEnvironment } from './display.ts';
 
 export const electron = findElectron();
 export const appArguments = [join(import.meta.dirname, '../..'), '--disable-gpu'];
 
 export function appEnvironment(host: ServedHost): Record<string, string> {
-  const display = Object.entries(process.env).filter(([name]) =>
-    /^(DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR)$/.test(name),
-  );
-  return { ...host.env, ...(Object.fromEntries(display) as Record<string, string>) };
+  return { ...host.env, ...displayEnvironment() };
 }
 
 export function launchApp(host: ServedHost): Promise<ElectronApplication> {

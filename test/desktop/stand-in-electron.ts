@@ -15,7 +15,11 @@ interface Question {
 }
 
 /** Runs the built main bundle in this process, with a stand-in `electron` that records what a user would see. */
-export function runMainBundle(env: Record<string, string>, args = ['--port', '0', '--owner', 'ada']) {
+export function runMainBundle(
+  env: Record<string, string>,
+  args = ['--port', '0', '--owner', 'ada'],
+  folder = dist,
+) {
   const seen = {
     exitCode: undefined as number | undefined,
     urls: [] as string[],
@@ -90,7 +94,7 @@ export function runMainBundle(env: Record<string, string>, args = ['--port', '0'
     });
   }
 
-  load(env, args, {
+  load(folder, env, args, {
     app,
     BrowserWindow,
     Tray,
@@ -117,6 +121,7 @@ export function runMainBundle(env: Record<string, string>, args = ['--port', '0'
 }
 
 function load(
+  folder: string,
   env: Record<string, string>,
   args: string[],
   electron: { app: { exit(code: number): unknown }; [name: string]: unknown },
@@ -138,7 +143,7 @@ function load(
     Object.assign(process, { env: realEnv, argv });
   });
 
-  for (const file of Object.keys(require.cache)) if (file.startsWith(dist)) delete require.cache[file];
+  for (const file of Object.keys(require.cache)) if (file.startsWith(folder)) delete require.cache[file];
   require.cache[require.resolve('electron')] = { exports: electron, loaded: true } as NodeJS.Module;
-  require(join(dist, 'main.cjs'));
+  require(join(folder, 'main.cjs'));
 }

@@ -51,7 +51,10 @@ describe('the app with no host running', () => {
     const { quit, question, seen, call } = await openApp();
     await call('POST /api/terminals', sleeper);
     quit();
-    expect((await question(0)).message).toBe('An agent is running. Quit?');
+    expect(await question(0)).toMatchObject({
+      message: 'An agent is running. Quit?',
+      detail: expect.stringContaining('they resume'),
+    });
     (await question(0)).answer('Cancel');
     const [terminal] = await call('GET /api/terminals', {});
     expect([terminal!.exit, seen.exitCode]).toEqual([null, undefined]);

@@ -17,7 +17,8 @@ async function served() {
 
 it('returns once the host and its agents have ended cleanly', async () => {
   const { host, stop } = await served();
-  const { pid } = await startScript(host, 'sleeper', 'sleep 600');
+  await startScript(host, 'sleeper', 'sleep 600');
+  const { pid } = (await host.call('GET /api/terminals', {}))[0]!;
   expect(stop()).toBe('The host has stopped.\n');
   expect([isAlive(host.process.pid!), isAlive(pid)]).toEqual([false, false]);
   expect(existsSync(hostRecordPath(host.home))).toBe(false);

@@ -31,6 +31,10 @@ export const en = {
   quitQuestion: (count: number): string =>
     count === 1 ? 'An agent is running. Quit?' : `${count} agents are running. Quit?`,
   quitDetail: 'Quitting stops every agent; mail is kept. To leave them running, close the window instead.',
+  quitDetailResuming:
+    'Quitting stops every agent, and they resume when Sconsole next starts. To leave them running, close the window instead.',
+  quitAndStop: 'Quit and Stop Agents',
+  cannotStop: 'The agents could not be stopped.',
   cannotStart: 'Sconsole could not start.',
   hostGone: 'The host has stopped.',
   hostGoneDetail: 'Its agents stopped with it; mail is kept. This window reconnects when a host runs again.',

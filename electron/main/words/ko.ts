@@ -32,6 +32,10 @@ export const ko: Words = {
   stopAndQuit: '에이전트 중지 후 종료',
   quitQuestion: (count) => `에이전트 ${count}개가 실행 중입니다. 종료할까요?`,
   quitDetail: '종료하면 모든 에이전트가 중지되고 메일은 보관됩니다. 계속 실행하려면 창만 닫으세요.',
+  quitDetailResuming:
+    '종료하면 모든 에이전트가 중지되고 Sconsole을 다음에 시작할 때 재개됩니다. 계속 실행하려면 창만 닫으세요.',
+  quitAndStop: '종료하고 에이전트 중지',
+  cannotStop: '에이전트를 중지할 수 없습니다.',
   cannotStart: 'Sconsole을 시작할 수 없습니다.',
   hostGone: '호스트가 중지되었습니다.',
   hostGoneDetail:

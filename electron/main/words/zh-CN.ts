@@ -32,6 +32,10 @@ export const zhCN: Words = {
   stopAndQuit: '停止智能体并退出',
   quitQuestion: (count) => `有 ${count} 个智能体正在运行。要退出吗？`,
   quitDetail: '退出会停止所有智能体，邮件会保留。若要让它们继续运行，请改为关闭窗口。',
+  quitDetailResuming:
+    '退出会停止所有智能体，它们会在 Sconsole 下次启动时恢复。若要让它们继续运行，请改为关闭窗口。',
+  quitAndStop: '退出并停止智能体',
+  cannotStop: '无法停止智能体。',
   cannotStart: 'Sconsole 无法启动。',
   hostGone: '主机已停止。',
   hostGoneDetail: '其智能体已随之停止，邮件会保留。主机再次运行时，此窗口会自动重新连接。',

@@ -32,6 +32,10 @@ export const zhTW: Words = {
   stopAndQuit: '停止代理並結束',
   quitQuestion: (count) => `有 ${count} 個代理正在執行。要結束嗎？`,
   quitDetail: '結束會停止所有代理，郵件會保留。若要讓它們繼續執行，請改為關閉視窗。',
+  quitDetailResuming:
+    '結束會停止所有代理，它們會在 Sconsole 下次啟動時恢復。若要讓它們繼續執行，請改為關閉視窗。',
+  quitAndStop: '結束並停止代理',
+  cannotStop: '無法停止代理。',
   cannotStart: 'Sconsole 無法啟動。',
   hostGone: '主機已停止。',
   hostGoneDetail: '其代理已隨之停止，郵件會保留。主機再次執行時，此視窗會自動重新連線。',

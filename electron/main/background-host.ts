@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findRunningHost, type Connection } from '../host/client.ts';
+import type { HostOptions } from '../host/host.ts';
+
+/** In ms. Shorter opens the window sooner, and asks a starting host more often. */
+const checkInterval = 50;
+/** In ms. Long enough to migrate a large data folder. */
+const patience = 120_000;
+
+/** Starts `sconsole serve` so that it outlives the app, and resolves once it answers. */
+export async function startBackgroundHost({ home, dist, port, owner }: HostOptions): Promise<Connection> {
+  const flags = Object.entries({ port, owner }).filter(([, value]) => value !== undefined);
+  const words = ['serve', ...flags.map(([name, value]) => `--${name}=${value}`)];
+  const [program = '', ...args] = commandFor(join(dist, 'cli.cjs'), words);
+  const errorFile = join(home, 'desktop', 'background-host.log');
+  const errors = openSync(errorFile, 'w', 0o600);
+  const host = spawn(program, args, {
+    cwd: home,
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', SCONSOLE_HOME: home, SCONSOLE_TOKEN: undefined },
+    detached: true,
+    windowsHide: true,
+    // Its output is a link that opens the console, so that is not kept.
+    stdio: ['ignore', 'ignore', errors],
+  });
+  closeSync(errors);
+  host.unref();
+
+  let failure: string | undefined;
+  host.on('error', (error) => (failure = error.message));
+  host.on('exit', (code, signal) => (failure = `The host ended (${signal ?? `exit code ${code}`}).`));
+  for (const deadline = performance.now() + patience; performance.now() < deadline;) {
+    await sleep(checkInterval);
+    // Before its failure counts: it may have lost the data folder to another host, which will do as well.
+    const connection = await findRunningHost(home);
+    if (connection) return connection;
+    if (failure)
+      throw new Error(
+        readFileSync(errorFile, 'utf8')
+          .replace(/^sconsole: /, '')
+          .trim() || failure,
+      );
+  }
+  host.kill();
+  throw new Error(`The host did not start in time. See ${errorFile}.`);
+}
+
+/** An AppImage's files vanish when the app quits, so the host starts the image again, for a mount of its own. */
+function commandFor(cli: string, words: string[]): string[] {
+  const { APPIMAGE: image, APPDIR: mount } = process.env;
+  // These may also be inherited from another AppImage, such as an editor.
+  if (!image || !mount || !cli.startsWith(mount + sep)) return [process.execPath, cli, ...words];
+  const script =
+    `const cli = process.env.APPDIR + ${JSON.stringify(sep + relative(mount, cli))};` +
+    `process.argv = [process.execPath, cli, ...${JSON.stringify(words)}]; require(cli);`;
+  // Unless it sees `--no-sandbox`, the image's start script may put that first, where Node refuses it.
+  return [image, '--eval', script, '--', '--no-sandbox'];
+}
