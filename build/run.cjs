@@ -1,5 +1,6 @@
 // What the npm scripts call. It starts on the user's Node, with no package installed.
 const { prepareCheckout } = require('./bootstrap/checkout.cjs');
+const { mendGlobalGitInstall } = require('./bootstrap/git-install.cjs');
 const { root } = require('./bootstrap/layout.cjs');
 const { findNode, getNode24 } = require('./bootstrap/node-runtime.cjs');
 const { environmentFor, exitLike, fail, runAttached } = require('./bootstrap/programs.cjs');
@@ -28,6 +29,7 @@ async function main() {
     node = await getNode24();
   }
   await prepareCheckout(node);
+  if (task === 'build') mendGlobalGitInstall();
   if (task === 'start') await start(node, args);
   if (task === 'script') exitLike(await runAttached(node, args, { cwd: root, env: environmentFor(node) }));
 }

@@ -1,7 +1,7 @@
 const { existsSync, lstatSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
 
-/** @typedef {{ version?: string, optional?: boolean, os?: string[], cpu?: string[], libc?: string[] }} Locked */
+/** @typedef {{ version?: string, dev?: boolean, optional?: boolean, os?: string[], cpu?: string[], libc?: string[] }} Locked */
 
 /**
  * Whether node_modules holds all that the lockfile asks for on this machine. Looking, and not keeping
@@ -20,6 +20,16 @@ function packagesAreInstalled(root) {
   return Object.entries(packagesIn(join(root, 'package-lock.json')))
     .filter(([path, locked]) => path !== '' && isNeededHere(locked))
     .every(([path, { version }]) => installed[path]?.version === version && existsSync(join(root, path)));
+}
+
+/**
+ * The folders of the packages that an installed Sconsole loads.
+ * @param {string} root
+ */
+function productionPackages(root) {
+  return Object.entries(packagesIn(join(root, 'package-lock.json')))
+    .filter(([path, { dev }]) => path !== '' && !dev)
+    .map(([path]) => path);
 }
 
 /**
@@ -46,4 +56,4 @@ function thisLibc() {
   return report.header.glibcVersionRuntime ? 'glibc' : 'musl';
 }
 
-module.exports = { packagesAreInstalled };
+module.exports = { packagesAreInstalled, productionPackages };

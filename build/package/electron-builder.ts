@@ -1,7 +1,12 @@
 /** What `npm run package` builds. Paths are from the project's root. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Configuration } from 'electron-builder';
 
 const { ELECTRON_OVERRIDE_DIST_PATH, GITHUB_SERVER_URL, GITHUB_REPOSITORY } = process.env;
+const otherVersion = ELECTRON_OVERRIDE_DIST_PATH
+  ? readFileSync(join(ELECTRON_OVERRIDE_DIST_PATH, 'version'), 'utf8').replace(/^v/, '').trim()
+  : undefined;
 
 /** Whole lists, because electron-builder takes a platform's list of exclusions alone to mean "all but these". */
 function filesFor(platform: NodeJS.Platform): string[] {
@@ -26,6 +31,7 @@ export default {
   directories: { output: 'release', buildResources: 'build/package' },
   icon: 'build/icons/app.png',
   electronDist: ELECTRON_OVERRIDE_DIST_PATH || undefined,
+  electronVersion: otherVersion,
   publish: null,
   extraMetadata: {
     desktopName: 'sconsole-app.desktop',
@@ -53,7 +59,8 @@ export default {
     enableNodeCliInspectArguments: false,
     enableEmbeddedAsarIntegrityValidation: true,
     onlyLoadAppFromAsar: true,
-    grantFileProtocolExtraPrivileges: false,
+    // Electron has this fuse from version 29.
+    grantFileProtocolExtraPrivileges: otherVersion && Number.parseInt(otherVersion) < 29 ? undefined : false,
     // Apple silicon runs no program whose signature the fuses have broken.
     resetAdHocDarwinSignature: true,
   },
