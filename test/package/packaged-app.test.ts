@@ -79,9 +79,8 @@ it('opens attached to a running host, and leaves it running', async ({ skip }) =
     ...host.env,
     ...displayEnvironment(),
   });
-  const browser = await chromium.connectOverCDP(
-    await vi.waitUntil(() => /ws:\S+(?=\n)/.exec(opened.stderr)?.[0], 60_000),
-  );
+  const endpoint = await vi.waitUntil(() => /ws:\S+(?=\n)/.exec(opened.stderr)?.[0], 60_000);
+  const browser = await chromium.connectOverCDP(endpoint, { noDefaults: true });
   const window = await vi.waitUntil(() => browser.contexts()[0]?.pages()[0], 60_000);
   await window.getByRole('tab', { name: 'ann' }).click({ timeout: 60_000 });
   await window.locator('.xterm', { hasText: 'Practice agent' }).waitFor();
