@@ -80,6 +80,9 @@ it('opens attached to a running host, and leaves it running', async ({ skip }) =
     ...displayEnvironment(),
   });
   const endpoint = await vi.waitUntil(() => /ws:\S+(?=\n)/.exec(opened.stderr)?.[0], 60_000);
+  // Playwright can miss a window that opens after it has attached.
+  const pages = async () => (await fetch(`http://${new URL(endpoint).host}/json/list`)).text();
+  await expect.poll(async () => (await pages()) + opened.stderr).toContain(`"url": "${host.url}/`);
   const browser = await chromium.connectOverCDP(endpoint, { noDefaults: true });
   const window = await vi.waitUntil(() => browser.contexts()[0]?.pages()[0], 60_000);
   await window.getByRole('tab', { name: 'ann' }).click({ timeout: 60_000 });
