@@ -15,7 +15,7 @@ function findChromium(): string | undefined {
 export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 30_000 },
-  workers: 1,
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   projects: [

@@ -11,6 +11,9 @@ const parentAgent = {
   CLAUDECODE: '1',
   CLAUDE_CODE_ENTRYPOINT: 'parent',
   ELECTRON_RUN_AS_NODE: '1',
+  APPIMAGE: '/opt/Sconsole.AppImage',
+  APPDIR: '/mnt/sconsole',
+  LD_LIBRARY_PATH: '/mnt/sconsole/usr/lib:/opt/own/lib',
   EDITOR: 'nano',
 };
 
@@ -37,8 +40,9 @@ it("a new agent inherits none of another agent's identity or nesting variables",
     SCONSOLE_SERVER: host.url,
     AGENT_INSTANCE_ID: String(me.instance_id),
     EDITOR: 'nano',
+    LD_LIBRARY_PATH: '/opt/own/lib',
   });
-  expect(Object.keys(env).filter((name) => /^(CLAUDE|ELECTRON|SCONSOLE_HOME)/.test(name))).toEqual([]);
+  expect(Object.keys(env).filter((name) => /^(APP|CLAUDE|ELECTRON|SCONSOLE_HOME)/.test(name))).toEqual([]);
 });
 
 it('a restarted and renamed agent keeps its mailbox, and its old token ends', async () => {
