@@ -4,6 +4,7 @@ import { messageOf } from '#shared/errors.ts';
 /** Each permission that the console has, with the feature that needs it. All others are denied. */
 const permissions = new Set([
   'clipboard-sanitized-write', // copying text on a click
+  'clipboard-read', // Paste in a terminal's context menu
 ]);
 
 /** The console can type into terminals, so its window shows the host's page and nothing else. */
