@@ -25,16 +25,20 @@ import { t } from './text.ts';
 interface Action {
   label: () => string;
   run: (agent: number) => void;
+  /** Where a jump leads, if `run` would change something. */
+  look?: (agent: number) => void;
+  entersTerminal?: boolean;
   /** A paired phone does not get it. */
   manages?: boolean;
 }
 
-const goTo: Action = { label: () => t('goTo'), run: showAgent };
+const goTo: Action = { label: () => t('goTo'), run: showAgent, entersTerminal: true };
 const read: Action = { label: () => t('read'), run: (agent) => showDetails(agent, 'inbox') };
 const seeWhy: Action = { label: () => t('seeWhy'), run: (agent) => showDecisions(agent) };
 const resume: Action = {
   label: () => t('resume'),
   run: (agent) => attempt(call('POST /api/doorbell/resume', { agent })),
+  look: seeWhy.run,
 };
 const review: Action = { label: () => t('review'), run: () => showView('approvals') };
 const seeAwaited: Action = { label: () => t('see'), run: () => showView('approvals') };

@@ -8,6 +8,7 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { Problem } from '../controls/states.tsx';
 import { notificationPermission } from './alerts.ts';
 import { presentItem } from './kinds.ts';
+import { useVisited } from './next-need.ts';
 import { t } from './text.ts';
 
 export function NeedsYou({ withPrompt }: { withPrompt: boolean }): ReactNode {
@@ -15,6 +16,7 @@ export function NeedsYou({ withPrompt }: { withPrompt: boolean }): ReactNode {
   const prompting = Boolean(useOldestRequest()) && withPrompt;
   const { data: items, error } = useHost('GET /api/attention', {});
   const [permission, setPermission] = useState(notificationPermission);
+  const visited = useVisited(({ id }) => id);
   const calm = items?.length === 0;
   // The prompt stands for all that is in Approvals, which leaves room for the agents.
   const listed = items?.filter(
@@ -38,7 +40,7 @@ export function NeedsYou({ withPrompt }: { withPrompt: boolean }): ReactNode {
         {listed?.map((item) => {
           const { icon: Icon, text, action } = presentItem(item, mayManage);
           return (
-            <li key={item.id}>
+            <li key={item.id} aria-current={item.id === visited}>
               <Icon />
               <p>{text}</p>
               {action && (

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { Dialog } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Problem } from './states.tsx';
 import { t } from './text.ts';
 
@@ -23,11 +23,22 @@ export function FormDialog(props: FormDialogProps): ReactNode {
     mutationFn: props.onSubmit,
     onSuccess: props.staysOpen ? undefined : props.onClose,
   });
+  const [opener] = useState(document.activeElement);
+  // Once it is submitted, what it made may want the keyboard.
+  function returnKeyboard(): void {
+    const cancelled = submission.isIdle || submission.isError;
+    if (cancelled && document.activeElement === document.body && opener instanceof HTMLElement)
+      opener.focus();
+  }
   return (
     <Dialog.Root open onOpenChange={props.onClose}>
       <Dialog.Portal>
         <Dialog.Overlay className="overlay" />
-        <Dialog.Content className="dialog" onInteractOutside={(event) => event.preventDefault()}>
+        <Dialog.Content
+          className="dialog"
+          onCloseAutoFocus={returnKeyboard}
+          onInteractOutside={(event) => event.preventDefault()}
+        >
           <form
             onSubmit={(event) => {
               event.preventDefault();

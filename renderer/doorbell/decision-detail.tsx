@@ -6,9 +6,10 @@ import { useHost } from '../connection/queries.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Loaded } from '../controls/states.tsx';
 import { formatTime, Time } from '../language/time.tsx';
+import { checkTitle, distinctChecks } from './checks.ts';
 import { OutcomeTag } from './decision-row.tsx';
 import { ExportDialog } from './export-dialog.tsx';
-import { checkTitle, reasonText } from './reasons.ts';
+import { detailText, reasonText } from './reasons.ts';
 import { t } from './text.ts';
 
 export function DecisionDetail({ id, onClose }: { id: number; onClose: () => void }): ReactNode {
@@ -49,13 +50,12 @@ function Reasons({ decision }: { decision: Decision & Evidence }): ReactNode {
       )}
       {decision.checks.length > 0 && <h4 className="caption">{t('checks')}</h4>}
       <ul className="checks" aria-label={t('checks')}>
-        {decision.checks.map(({ name, passed, detail }, index) => (
-          <li key={index} data-passed={passed}>
+        {distinctChecks(decision.checks).map(({ name, passed, detail }) => (
+          <li key={name} data-passed={passed}>
             {passed ? <Check aria-label={t('passed')} /> : <X aria-label={t('blocked')} />}
             <span>{checkTitle(name)}</span>
-            <span className="muted" lang="en">
-              {detail}
-            </span>
+            {/* A check that passed says it all in its title. */}
+            {!passed && <span className="muted">{detailText(detail)}</span>}
           </li>
         ))}
       </ul>

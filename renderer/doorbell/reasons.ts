@@ -1,5 +1,5 @@
 import { doorbellReasons as english, type DoorbellReason } from '#shared/doorbell-reasons.ts';
-import { defineText, type Phrase } from '../language/define-text.ts';
+import { defineText } from '../language/define-text.ts';
 
 // prettier-ignore
 export const reasonText = defineText<DoorbellReason>('doorbell-reasons', {
@@ -29,28 +29,8 @@ export const reasonText = defineText<DoorbellReason>('doorbell-reasons', {
   retrying: [english.retrying, '上次响铃未成功，门铃会再试一次。', '上次響鈴未成功，門鈴會再試一次。', '지난 벨이 전달되지 않았습니다. 다시 시도합니다.'],
 });
 
-// prettier-ignore
-const checkTitles: Record<string, Phrase> = {
-  switches: ['Switches', '开关', '開關', '스위치'],
-  'loop-guard': ['Loop guard', '循环保护', '迴圈保護', '루프 방지'],
-  screen: ['Screen', '屏幕', '畫面', '화면'],
-  foreground: ['Foreground', '前台进程', '前景程序', '포그라운드'],
-  'paste-mode': ['Paste mode', '粘贴模式', '貼上模式', '붙여넣기 모드'],
-  keyboard: ['Keyboard', '键盘', '鍵盤', '키보드'],
-  'last-ring': ['Last ring', '上次响铃', '上次響鈴', '지난 벨'],
-  settled: ['Settled', '已稳定', '已穩定', '안정됨'],
-  'prompt-box': ['Prompt box', '输入框', '輸入框', '입력 상자'],
-  'box-is-empty': ['Box is empty', '输入框为空', '輸入框為空', '상자 비어 있음'],
-  'takes-a-paste': ['Takes a paste', '可接受粘贴', '可接受貼上', '붙여넣기 가능'],
-  'insert-mode': ['Insert mode', '插入模式', '插入模式', '삽입 모드'],
-  'output-has-stopped': ['Output has stopped', '输出已停止', '輸出已停止', '출력 멈춤'],
-  'no-menu': ['No menu', '没有菜单', '沒有選單', '메뉴 없음'],
-};
-
-const checkText = defineText('doorbell-checks', checkTitles);
-
-/** A profile names its own rules, so a check that has no title here goes by its name. */
-export function checkTitle(name: string): string {
-  const id = name.toLowerCase().replaceAll(' ', '-');
-  return Object.hasOwn(checkTitles, id) ? checkText(id) : name;
+/** A failed check's detail is one of the reasons, or else evidence from the screen, which stays as it is. */
+export function detailText(detail: string): string {
+  const reason = (Object.keys(english) as DoorbellReason[]).find((code) => english[code] === detail);
+  return reason ? reasonText(reason) : detail;
 }

@@ -9,6 +9,7 @@ import { useHost } from '../connection/queries.ts';
 import { Failures } from '../controls/failures.tsx';
 import { Contained, Loaded } from '../controls/states.tsx';
 import { NewAgentDialog } from '../new-agent/new-agent-dialog.tsx';
+import { Keyboard } from '../palette/keyboard.tsx';
 import { useAppearanceSettings } from '../settings/appearance.ts';
 import { useRestoredLayout } from '../terminals/kept-layout.ts';
 import { useCommands } from './commands.ts';
@@ -41,6 +42,7 @@ export function Console({ token }: { token: string }): ReactNode {
         </output>
       )}
       {addingAgent && <NewAgentDialog onClose={() => navigate({ addingAgent: false })} />}
+      <Keyboard />
       <Failures />
     </>
   );
@@ -49,7 +51,7 @@ export function Console({ token }: { token: string }): ReactNode {
 function Centre(): ReactNode {
   const { id, label, Content } = useView();
   return (
-    <main className="fill centre" aria-label={label()} tabIndex={-1} data-region>
+    <main className="fill centre" aria-label={label()} tabIndex={-1} data-region="view">
       <Contained key={id}>
         <Content />
       </Contained>

@@ -31,7 +31,7 @@ export function Details(): ReactNode {
   const { chosen, detailsTab } = useNavigation();
   const mailbox = useMailbox(chosen);
   return (
-    <aside className="fill details" aria-label={t('details')} tabIndex={-1} data-region>
+    <aside className="fill details" aria-label={t('details')} tabIndex={-1} data-region="details">
       {mailbox ? (
         <MailboxDetails key={mailbox.id} mailbox={mailbox} wantedTab={detailsTab} />
       ) : (

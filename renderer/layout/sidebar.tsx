@@ -1,10 +1,13 @@
-import { PanelRightOpen, Plus } from 'lucide-react';
+import { Command, PanelRightOpen, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AgentList } from '../agents/agent-list.tsx';
 import { NeedsYou } from '../attention/needs-you.tsx';
 import { useHost } from '../connection/queries.ts';
 import { useMayManage } from '../connection/rights.ts';
 import { IconButton } from '../controls/icon-button.tsx';
+import { openOverlay } from '../palette/overlay.ts';
+import { keysOf } from '../palette/shortcuts.ts';
+import { t as paletteText } from '../palette/text.ts';
 import mark from './mark.svg';
 import { navigate, openNewAgent, showView, useNavigation } from './navigation.ts';
 import { t } from './text.ts';
@@ -18,10 +21,10 @@ export function Sidebar({ withPrompt = false }: { withPrompt?: boolean }): React
   const shown = useView();
   const detailsOpen = useNavigation((navigation) => navigation.detailsOpen);
   return (
-    <aside className="fill sidebar" aria-label={t('agents')} tabIndex={-1} data-region>
+    <aside className="fill sidebar" aria-label={t('agents')} tabIndex={-1} data-region="agents">
       <header className="bar">
         <img src={mark} alt="" width={20} height={20} />
-        <h1 className="grow">Sconsole</h1>
+        <h1 className="grow clip">Sconsole</h1>
         {!detailsOpen && (
           <IconButton
             icon={PanelRightOpen}
@@ -29,6 +32,12 @@ export function Sidebar({ withPrompt = false }: { withPrompt?: boolean }): React
             onClick={() => navigate({ detailsOpen: true, column: 'details' })}
           />
         )}
+        <IconButton
+          icon={Command}
+          label={paletteText('palette')}
+          title={`${paletteText('palette')} (${keysOf('palette').join('+')})`}
+          onClick={() => openOverlay('palette')}
+        />
         {mayManage && <IconButton icon={Plus} label={t('newAgent')} onClick={openNewAgent} />}
       </header>
       <nav aria-label={t('views')}>

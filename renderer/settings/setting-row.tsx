@@ -20,7 +20,7 @@ const languageNames = Object.entries({
   ko: '한국어',
 } satisfies Record<Language, string>);
 
-const choices: Partial<Record<SettingKey, () => [string, string][]>> = {
+export const choices: Partial<Record<SettingKey, () => [string, string][]>> = {
   theme: () => [
     ['system', t('system')],
     ['dark', t('dark')],

@@ -1,0 +1,39 @@
+import type { LucideIcon } from 'lucide-react';
+import type { Shortcut } from './shortcuts.ts';
+
+export interface Command {
+  /** Unique, and in English words, by which the command is found in any language. */
+  id: string;
+  icon: LucideIcon;
+  label: string;
+  /** Shown beside the label. */
+  note?: string;
+  shortcut?: Shortcut;
+  /** Left out until something is typed, to keep the first list short. */
+  onlyWhenSought?: boolean;
+  run: () => void;
+}
+
+export interface CommandGroup {
+  heading: string;
+  commands: Command[];
+}
+
+/** Every word must be there. A looser match could put Stop under an Enter that was meant for something else. */
+export function matching(groups: CommandGroup[], typed: string): CommandGroup[] {
+  const sought = typed.normalize('NFKC').toLowerCase().trim();
+  const words = sought.split(/\s+/);
+  const matches = ({ id, label, onlyWhenSought }: Command): boolean =>
+    sought ? words.every((word) => `${label} ${id}`.toLowerCase().includes(word)) : !onlyWhenSought;
+  // What is named exactly comes first, and then what begins so.
+  const rank = ({ label }: Command): number =>
+    Number(label.toLowerCase() === sought) + Number(label.toLowerCase().startsWith(sought));
+  const best = ({ commands }: CommandGroup): number => Math.max(...commands.map(rank));
+  return groups
+    .map(({ heading, commands }) => ({
+      heading,
+      commands: commands.filter(matches).toSorted((a, b) => rank(b) - rank(a)),
+    }))
+    .filter(({ commands }) => commands.length > 0)
+    .toSorted((a, b) => best(b) - best(a));
+}
