@@ -78,7 +78,8 @@ function SeenScreen({ screen: { lines, box, cols, title } }: { screen: Screensho
     lines.slice(row - longestBlankRun, row + 1).some((line) => line.trim());
   return (
     <figure className="seen-screen" aria-label={t('screen')} style={{ '--cols': cols } as CSSProperties}>
-      <pre>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, which takes the keyboard */}
+      <pre tabIndex={0}>
         {lines.map((line, row) => {
           const Row = inBox(row) ? 'mark' : 'span';
           return (

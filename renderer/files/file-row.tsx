@@ -54,8 +54,7 @@ export function FileRow({
       <button
         type="button"
         className="row grow"
-        aria-label={t('previewName', { name })}
-        title={name}
+        title={t('previewName', { name })}
         onClick={() => onPreview(file)}
       >
         <Icon />

@@ -35,7 +35,7 @@ export async function downloaded(within: Locator, name: string) {
 }
 
 export async function preview(page: Page, name: string) {
-  await page.getByRole('button', { name: `Preview ${name}`, exact: true }).click();
+  await page.getByTitle(`Preview ${name}`, { exact: true }).click();
   return page.getByRole('dialog').last();
 }
 

@@ -64,7 +64,10 @@ function Text({ name, text, cut }: { name: string; text: string; cut: boolean })
   const isCut = cut || shown?.cut;
   return (
     <>
-      <div className="scroll preview-text">{shown?.view ?? <pre>{text}</pre>}</div>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, which takes the keyboard */}
+      <div className="scroll preview-text" tabIndex={0}>
+        {shown?.view ?? <pre>{text}</pre>}
+      </div>
       {(rich ?? isCut) && (
         <div className="row preview-notes">
           <small className="grow">{isCut && t('cut')}</small>
