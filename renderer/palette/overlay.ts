@@ -15,10 +15,18 @@ export function openOverlay(shown: Overlay): void {
   useOverlay.setState({ shown, opener: document.activeElement });
 }
 
+/** The Enter or Escape that closed the palette, if held down, must not go on to answer or interrupt an agent. */
+function swallowRepeats(event: KeyboardEvent): void {
+  if (!event.repeat) return window.removeEventListener('keydown', swallowRepeats, true);
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
 /** Gives the keyboard back at once, so that the very next key is not lost. */
 export function closeOverlay(): void {
   const { opener } = useOverlay.getState();
   flushSync(() => useOverlay.setState({ shown: null, opener: null }));
+  window.addEventListener('keydown', swallowRepeats, true);
   if (opener instanceof HTMLElement) opener.focus();
 }
 

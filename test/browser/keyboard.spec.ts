@@ -47,6 +47,9 @@ for (const [system, userAgent, chord] of [
         await page.keyboard.press('Escape');
         await expect(keyboardOf(page, 'one')).toBeFocused();
       }
+      await press('P');
+      for (let held = 0; held < 3; held++) await page.keyboard.down('Escape');
+      await page.keyboard.up('Escape');
       await press('J');
       await press('L');
       await expect(keyboardOf(page, 'two')).toBeFocused();
