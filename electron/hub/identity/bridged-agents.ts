@@ -1,5 +1,9 @@
 import { sql } from 'kysely';
+import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
+import { renumberInProjects, sharedProjectNaming } from '../projects/renumbering.ts';
+import { reindexMailOf } from '../search/batches.ts';
+import { asSearchDb } from '../search/tables.ts';
 import type { Change } from '../storage/store.ts';
 import type { Party } from './party.ts';
 import { findOwnAgent, freshId, partyRow, setCoordinator } from './registry.ts';
@@ -15,7 +19,7 @@ interface Newcomer {
   registeredAt: number | undefined;
 }
 
-/** Every column that holds a party's id, but for tokens and the coordinator, which do not move with it. */
+/** Every column outside the projects that holds a party's id, but for tokens and the coordinator, which do not move with it. */
 const references = [
   ['parties', 'id'],
   ['file_versions', 'uploader_id'],
@@ -52,7 +56,7 @@ export async function admitAgent(hub: Hub, newcomer: Newcomer): Promise<Party> {
 }
 
 /**
- * Moves a bridged agent, with its mail, to a random id, since its own small one may be a teammate's too.
+ * Moves a bridged agent, with its mail and its posts, to a random id, since its own small one may be a teammate's too.
  * Its folder goes on knowing it as before. The caller refreshes the directory.
  */
 export async function vacateId({ directory, tokens }: Hub, change: Change, agent: Party): Promise<void> {
@@ -64,9 +68,18 @@ export async function vacateId({ directory, tokens }: Hub, change: Change, agent
       change.db,
     );
   }
+  await reindexMailOf(asSearchDb(change.db), id);
+  await renumberInProjects(change.db, agent.id, id);
 }
 
 export async function renumberAgent(hub: Hub, agent: Party): Promise<void> {
+  const shared = await sharedProjectNaming(hub.store.db, agent.id);
+  if (shared) {
+    const cause = `${agent.address} is in the history of ${shared}, which other machines hold too, so its number cannot change.`;
+    throw new SconsoleError('forbidden', cause, {
+      remedy: 'Give its container another id, and run `sconsole bridge forget` for this one.',
+    });
+  }
   if (hub.directory.machine.coordinatorId === agent.id) await setCoordinator(hub, null);
   await hub.store.write(async (change) => {
     await vacateId(hub, change, agent);

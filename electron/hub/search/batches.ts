@@ -49,6 +49,47 @@ export async function indexBatch(db: SearchDb, source: Source): Promise<void> {
   await db.updateTable('search_progress').set({ last_seq: last }).where('source', '=', source).execute();
 }
 
+/** A document names its readers by id, so it is written again when one of them gets another. Call it in a write. */
+export async function reindexMailOf(db: SearchDb, partyId: number): Promise<void> {
+  const rows = await db
+    .selectFrom('messages')
+    .innerJoin('deliveries', 'deliveries.message_seq', 'messages.seq')
+    .select('messages.seq')
+    .where((eb) => eb.or([eb('sender_id', '=', partyId), eb('recipient_id', '=', partyId)]))
+    .where(
+      'messages.seq',
+      '<=',
+      db.selectFrom('search_progress').select('last_seq').where('source', '=', 'mail'),
+    )
+    .execute();
+  for (const { seq } of rows)
+    for (const document of await mailDocuments(db, [seq])) await replaceDocument(db, 'mail_index', document);
+}
+
+/** For posts whose readers have changed. Call it in a write. */
+export async function reindexPosts(db: SearchDb, postIds: string[]): Promise<void> {
+  const entries = await selectEntries(db)
+    .where('id', 'in', sql<string>`(select value from json_each(${JSON.stringify(postIds)}))`)
+    .where('seq', '<=', db.selectFrom('search_progress').select('last_seq').where('source', '=', 'entries'))
+    .execute();
+  for (const { seq, record } of entries) {
+    if (record === null) continue;
+    await replaceDocument(db, 'entry_index', {
+      rowid: seq,
+      terms: postDocument(JSON.parse(record) as LoggedPost),
+    });
+  }
+}
+
+async function replaceDocument(
+  db: SearchDb,
+  index: 'mail_index' | 'entry_index',
+  document: Document,
+): Promise<void> {
+  await db.deleteFrom(index).where('rowid', '=', document.rowid).execute();
+  await db.insertInto(index).values(document).execute();
+}
+
 /** A post's copy in an inbox is left out, so that the post is found once. Other mail has one recipient. */
 async function mailDocuments(db: SearchDb, batch: number[]): Promise<Document[]> {
   const rows = await db

@@ -1,0 +1,76 @@
+import { afterEach, beforeEach, expect, it } from 'vitest';
+import type { Hub } from '../../../electron/hub/hub.ts';
+import { admitAgent, renumberAgent } from '../../../electron/hub/identity/bridged-agents.ts';
+import type { Party } from '../../../electron/hub/identity/party.ts';
+import type { Submission } from '../../../electron/hub/projects/ledger/records.ts';
+import { listRooms, readUnread } from '../../../electron/hub/projects/reading.ts';
+import { search } from '../../../electron/hub/search/search.ts';
+import { saveReplica } from '../../../electron/team/projects/replica-table.ts';
+import { Machines, type TestMachine } from '../hub/machines.ts';
+
+let team: Machines;
+let ada: TestMachine;
+let hub: Hub;
+let api: Party;
+let box: Party;
+
+const admit = (name: string) =>
+  admitAgent(hub, {
+    bridgeId: 'br_1',
+    knownAs: name,
+    wantedId: 36,
+    name,
+    model: undefined,
+    registeredAt: undefined,
+  });
+const post = (author: Party, written: Partial<Submission>) =>
+  hub.projects.post(author, 'default', { room: 'general', type: 'message', subject: 'Hello', ...written });
+
+beforeEach(async () => {
+  team = new Machines();
+  ada = await team.add('ada', ['api']);
+  [hub, api] = [ada.hub, ada.agent('api')];
+  box = await admit('box');
+});
+afterEach(() => team.close());
+
+it('takes an agent’s tasks, rooms, leases and search hits to its new id, and leaves none to the old', async () => {
+  const fields = { goal: 'G', phase: 'P', assignee: 'none', priority: 'low', due: '2026-03-25' };
+  await post(api, { type: 'task-create', fields });
+  await post(box, { type: 'task-claim', fields: { ref: 'T-1' } });
+  await post(api, { room: 'api-box', content: 'walnut {"id":36,"name":"box"}' });
+  await readUnread(hub, box, 'default', 'api-box', 10);
+  await hub.projects.authority('default').lock(box, ['src/**'], 60);
+  await ada.send('api', 36, 'walnut');
+  const found = async (reader: Party) => {
+    const { messages, posts } = await search(hub, reader, { text: 'walnut', limit: 10 });
+    return [...messages, ...posts].map(({ content }) => content);
+  };
+  const before = await found(box);
+  expect(before).toHaveLength(2);
+
+  await renumberAgent(hub, box);
+  const [moved, heir] = [hub.directory.findBridged('br_1', 'box')!, await admit('heir')];
+  expect(heir.id).toBe(36);
+  expect([await found(moved), await found(heir)]).toEqual([before, []]);
+  expect(await listRooms(hub, moved, 'default')).toMatchObject([
+    { name: 'general' },
+    { name: 'api-box', unread: 0 },
+  ]);
+  expect(await listRooms(hub, heir, 'default')).toHaveLength(1);
+  const done = { type: 'task-done', fields: { ref: 'T-1' } };
+  expect([(await post(heir, done)).outcome, (await post(moved, done)).outcome]).toEqual([
+    'refused',
+    'applied',
+  ]);
+  expect(await hub.projects.authority('default').unlock(moved, ['src/**'])).toEqual(['src/**']);
+});
+
+it('refuses an agent that is in the history of a shared project', async () => {
+  await post(box, {});
+  await hub.store.write(({ db }) =>
+    saveReplica(db, { project: 'default', id: 'p', joined: 0, history_seq: 0, secret: 's' }),
+  );
+  await expect(renumberAgent(hub, box)).rejects.toThrow('history of default');
+  expect(hub.directory.get(36).name).toBe('box');
+});
