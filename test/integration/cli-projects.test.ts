@@ -77,6 +77,14 @@ test('room marks what it shows as read, but never jumps over older unread posts'
   expect(await bob.json(['room', 'general'])).toHaveLength(4);
 });
 
+test('room shows the latest 50 posts as text, and leaves none out of JSON', async () => {
+  const { ann, bob } = await team();
+  const say = { room: 'general', type: 'message', subject: 'S' };
+  for (let count = 0; count < 51; count++) await ann.call('POST /api/rooms/:room/posts', say);
+  expect((await bob.run(['room', 'general'])).stdout).toMatch(/^50 posts in general/);
+  expect(await bob.json(['room', 'general'])).toHaveLength(51);
+});
+
 test('a mention waits until it is acked, and its attachment can be downloaded', async () => {
   const { ann, bob, cyd } = await team();
   const cwd = scratchFolder();

@@ -60,6 +60,34 @@ test('two agents exchange mail, shown just as the command line shows it', async 
   expect(await ann.json(['inbox'])).toEqual([]);
 });
 
+test('two agents share a room, a board, locks and a counter', async () => {
+  const [ann, bob] = [await addAgent('ann', 'shop'), await addAgent('bob', 'shop')];
+  const [asAnn, asBob] = await Promise.all([connectClient(ann.env), connectClient(bob.env)]);
+  const says = (text: string, isError = false) => ({ isError, text: expect.stringContaining(text) });
+  const task = { room: 'general', type: 'task-create', subject: '拆分订单', goal: 'G', phase: 'P' };
+  expect(await asAnn.use('post', task)).toEqual(says('`assignee`', true));
+  const rest = { assignee: bob.name, priority: 'High', due: '2026/03/25', body: 'Mind the index' };
+  expect(await asAnn.use('post', { ...task, ...rest })).toEqual(says('Created T-001'));
+  expect(await asBob.use('mentions')).toEqual(says('拆分订单'));
+  expect(await asBob.use('rooms')).toEqual(says('general'));
+  expect(await asBob.use('room', { room: 'general' })).toEqual(says('Mind the index'));
+  expect(await asBob.use('room', { room: 'general', unread: true })).toEqual(says('Nothing is unread'));
+
+  const claim = { room: 'general', type: 'task-claim', ref: 't-1', subject: 'Mine' };
+  expect(await asBob.use('post', claim)).toEqual(says('applied'));
+  expect(await asAnn.use('post', claim)).toEqual(says(`${bob.name} has it`));
+  expect(await asBob.use('board', { mine: true })).toEqual(says('T-001, in-progress'));
+  expect(await asAnn.use('task', { id: 'T-001' })).toEqual(says('notes: Mind the index'));
+  expect(await asAnn.use('search', { text: '订单' })).toEqual(says('T-001'));
+
+  expect(await asAnn.use('lock', { globs: ['src/**'], ttl: 600 })).toEqual(says('Locked src/**'));
+  expect(await asBob.use('lock', { globs: ['src/a.ts'] })).toEqual(says(ann.address, true));
+  expect(await asBob.use('locks')).toEqual(says('src/**'));
+  expect(await asAnn.use('unlock', { globs: ['src/**'] })).toEqual(says('Unlocked'));
+  expect((await asAnn.use('next', { counter: 'migration', min: 12 })).text).toBe('12');
+  expect((await asBob.use('next', { counter: 'migration' })).text).toBe('13');
+});
+
 test('refusals and bad arguments are tool errors, and store nothing', async () => {
   const [ann, bob] = [await addAgent('ann'), await addAgent('bob')];
   const { use } = await connectClient(ann.env);

@@ -1,6 +1,12 @@
+import type { Task } from '#shared/contracts/board.ts';
 import { CommandError, defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
 import { tasksText } from './task-text.ts';
+
+/** A folder may assign a task to a mere name, which stands for whoever bears it. */
+function isAssignedTo({ assignee, assignee_id }: Task, self: { instance_id: number; name: string }): boolean {
+  return assignee_id === null ? assignee === self.name.toLowerCase() : assignee_id === self.instance_id;
+}
 
 export const board = defineCommand({
   name: 'board',
@@ -20,7 +26,7 @@ export const board = defineCommand({
     const self = mine ? await callAsAgent('GET /api/whoami', {}) : undefined;
     const tasks = whole.tasks
       .filter((task) => !status || task.status === status)
-      .filter((task) => !self || task.assignee_id === self.instance_id);
+      .filter((task) => !self || isAssignedTo(task, self));
     return { ...whole, tasks };
   },
   text({ tasks, notice }, { mine, status }) {

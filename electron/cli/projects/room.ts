@@ -7,16 +7,26 @@ import { postCount, postText } from './post-text.ts';
 
 /** In posts: each is shown in full, and costs its reader context. */
 const defaultLimit = 50;
+/** In posts. JSON is for scripts, and cannot say that some were left out, so it gets all that a page holds. */
+const mostPosts = 1000;
 
 interface Reading {
   posts: Post[];
   /** Unread posts that are not shown. */
   more: number;
+  /** Those before `posts`, which only JSON shows. */
+  earlier?: Post[];
+}
+
+async function readLatest(written: string, limit: number | undefined): Promise<Reading> {
+  const page = await callAsAgent('GET /api/rooms/:room/posts', { room: written, limit: limit ?? mostPosts });
+  const earlier = page.posts.reverse();
+  const posts = earlier.splice(-(limit ?? defaultLimit));
+  return { ...(await markRead(posts)), earlier };
 }
 
 /** A read position is one point, so it stays where it is if unread posts lie before those shown. */
-async function readLatest(written: string, limit: number): Promise<Reading> {
-  const posts = (await callAsAgent('GET /api/rooms/:room/posts', { room: written, limit })).posts.reverse();
+async function markRead(posts: Post[]): Promise<Reading> {
   const room = posts[0]?.room;
   if (room === undefined) return { posts, more: 0 };
   const [rooms, self] = await Promise.all([
@@ -42,17 +52,19 @@ export const room = defineCommand({
     room: roomName,
     unread: { about: 'Only what you have not read, starting with the oldest', type: 'flag' },
     limit: {
-      about: `The most to show (default ${defaultLimit})`,
+      about: `The most to show (default ${defaultLimit}; as JSON and without unread, ${mostPosts})`,
       label: 'N',
       type: 'integer',
       min: 1,
-      max: 1000,
+      max: mostPosts,
     },
   },
   examples: ['room general', 'room alice-bob --unread'],
-  tool: { effect: 'marks' },
-  run: ({ room: name, unread, limit = defaultLimit }): Promise<Reading> =>
-    unread ? callAsAgent('POST /api/rooms/:room/read', { room: name, limit }) : readLatest(name, limit),
+  tool: { effect: 'marks', defaults: { limit: defaultLimit } },
+  run: ({ room: name, unread, limit }): Promise<Reading> =>
+    unread
+      ? callAsAgent('POST /api/rooms/:room/read', { room: name, limit: limit ?? defaultLimit })
+      : readLatest(name, limit),
   text({ posts, more }, { unread }) {
     const [first] = posts;
     if (!first) return unread ? 'Nothing is unread there.' : 'Nobody has posted there yet.';
@@ -64,5 +76,5 @@ export const room = defineCommand({
         : []),
     ].join('\n\n');
   },
-  json: ({ posts }) => harmlessJson(posts),
+  json: ({ earlier = [], posts }) => harmlessJson([...earlier, ...posts]),
 });
