@@ -4,6 +4,7 @@ import type { Policies } from './approvals/policies.ts';
 import type { Files } from './files/files.ts';
 import type { Directory } from './identity/directory.ts';
 import type { Tokens } from './identity/tokens.ts';
+import type { Projects } from './projects/projects.ts';
 import type { Store } from './storage/store.ts';
 
 export interface HubEvents {
@@ -30,6 +31,7 @@ export interface Hub {
   tokens: Tokens;
   policies: Policies;
   files: Files;
+  projects: Projects;
   events: EventEmitter<HubEvents>;
   settings(): Settings;
   /** Stamps a delivery. Call it inside a write, so that numbers rise in commit order. */

@@ -7,6 +7,7 @@ import type { Hub, HubEvents } from './hub.ts';
 import { Directory } from './identity/directory.ts';
 import { ensureOwner } from './identity/registry.ts';
 import { Tokens } from './identity/tokens.ts';
+import { Projects } from './projects/projects.ts';
 import { openHubDatabase } from './storage/open.ts';
 import { createStore } from './storage/store.ts';
 
@@ -43,9 +44,10 @@ export async function openHub({ path, ownerName, settings }: HubOptions): Promis
       changed: () => events.emit('files'),
     });
     await files.start();
-    return {
+    const hub: Hub = {
       store,
       files,
+      projects: new Projects(() => hub),
       directory,
       tokens: await Tokens.load(store.db),
       policies: await Policies.load(store.db),
@@ -53,6 +55,7 @@ export async function openHub({ path, ownerName, settings }: HubOptions): Promis
       settings,
       nextWake: () => ++wake,
     };
+    return hub;
   } catch (error) {
     await store.close();
     throw error;

@@ -94,7 +94,10 @@ it('keeps the history of a name that the console has, and speaks for it only onc
   const { instance_id } = await host.call('POST /api/agents', { name: 'Carol', project });
   shop.put('2026-03-19_143300_carol.md', message('carol', 'Old words'));
   const { bridge, name_clashes, to_apply } = await shop.bridge();
-  expect([name_clashes, to_apply.length]).toEqual([['carol'], 1]);
+  expect([name_clashes, to_apply.length]).toEqual([['carol'], 3]);
+  // Bob's claim needs the task that carol made before it.
+  expect((await shop.tasks())[2]).toMatchObject({ id: 'T-007', created_by: 'carol-2', assignee: 'bob' });
+  shop.put('2026-03-20_100000_carol.md', message('carol', 'New words'));
   expect((await shop.posts()).find(({ subject }) => subject === 'Old words')?.from_name).toBe('carol-2');
   await expect
     .poll(async () => (await shop.status()).bad_files[0]?.cause)
@@ -102,8 +105,23 @@ it('keeps the history of a name that the console has, and speaks for it only onc
   expect((await shop.posts()).filter(({ from }) => from === instance_id)).toEqual([]);
   await host.call('PUT /api/bridges/:id/agents/:agent', { id: bridge!.id, agent: 'Carol', linked: true });
   await expect
-    .poll(async () => (await shop.tasks())[2])
-    .toMatchObject({ assignee_id: instance_id, status: 'in-progress' });
+    .poll(async () => (await shop.posts()).filter(({ from }) => from === instance_id))
+    .toMatchObject([{ subject: 'New words' }]);
+});
+
+it('lets a name that the console has finish its task on the adopted board', async () => {
+  await host.call('POST /api/agents', { name: 'bob', project });
+  shop.put('2026-03-19_150000_bob.md', message('bob', 'Done', { type: 'task-done', ref: 'T-001' }));
+  await shop.bridge();
+  expect(shop.board().tasks[0]).toMatchObject({ assignee: 'bob', status: '완료' });
+});
+
+it('shows an agent the tasks that were assigned to its name before it came', async () => {
+  shop.put('2026-03-19_150000_bob.md', message('bob', 'For Zoe', { ...newTask, assignee: 'Zoe' }));
+  await shop.bridge();
+  const { token } = await host.call('POST /api/agents', { name: 'Zoe', project });
+  const env = { SCONSOLE_SERVER: host.url, SCONSOLE_TOKEN: token };
+  expect((await runCli(['board', '--mine'], { env })).stdout).toContain('For Zoe');
 });
 
 it("keeps a third agent's old post in a room for two, and one whose attachment is gone", async () => {

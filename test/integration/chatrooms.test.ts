@@ -102,6 +102,22 @@ describe('files that are written by hand', () => {
     await limit(1000);
     await expect.poll(burst).toEqual(['Burst 1', 'Burst 2', 'Burst 3', 'Burst 4']);
   });
+
+  it('move the board in order, even where the earlier one has to wait', async () => {
+    const limit = (value: number) =>
+      runJson(['config', 'set', 'limits.sendsPerMinute', String(value)], { env: host.env });
+    const id = (await shop.say('Free', newTask)).tasks[0]!;
+    const claim = { type: 'task-claim', ref: id };
+    await limit(1);
+    shop.put('2026-03-20_100001_erin.md', message('erin', 'Hello'));
+    shop.put('2026-03-20_100002_erin.md', message('erin', 'Earlier claim', claim));
+    shop.put('2026-03-20_100003_fred.md', message('fred', 'Later claim', claim));
+    await shop.settle();
+    await limit(1000);
+    await shop.until('Later claim');
+    await shop.until('Earlier claim');
+    expect(await shop.tasks()).toContainEqual(expect.objectContaining({ id, assignee: 'erin' }));
+  });
 });
 
 describe('posts', () => {

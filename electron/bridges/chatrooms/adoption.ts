@@ -7,7 +7,6 @@ import { SconsoleError } from '#shared/errors.ts';
 import { checkAdoptable, readBoard, readSnapshot } from '../../hub/projects/ledger/board.ts';
 import type { Named } from '../../hub/projects/ledger/records.ts';
 import { asLedger } from '../../hub/projects/ledger/tables.ts';
-import { projectsOf } from '../../hub/projects/projects.ts';
 import { decodeText } from '../../storage/text-file.ts';
 import type { BadFile } from '../folder/folder.ts';
 import { boardContent, parseBoard, type BoardFile } from './board-file.ts';
@@ -42,7 +41,7 @@ export async function surveyFolder(chatrooms: Chatrooms): Promise<Survey> {
     throw new SconsoleError('invalid_request', `${folder.root} has no folder chatrooms/.`, { remedy });
   }
   const stage = progress.get('stage');
-  if (!stage && projectsOf(hub).isShared(project))
+  if (!stage && hub.projects.isShared(project))
     throw new SconsoleError('forbidden', `${project} is shared, so it takes no history or adopted board.`, {
       remedy: 'Bridge the folder with a private project, and then share that.',
     });
@@ -133,7 +132,7 @@ export async function adopt(
       creator: known(task.creator),
       assignee: task.assignee && known(task.assignee),
     }));
-    await projectsOf(hub).authority(project).adopt(hub.directory.human, { tasks, nextId: board.nextId });
+    await hub.projects.authority(project).adopt(hub.directory.human, { tasks, nextId: board.nextId });
   }
   const seq = await lastSeq(chatrooms);
   journal.together(() => {

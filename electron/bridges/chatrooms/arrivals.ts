@@ -1,5 +1,4 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { projectsOf } from '../../hub/projects/projects.ts';
 import type { BadFiles } from '../folder/bad-files.ts';
 import type { BadFile } from '../folder/folder.ts';
 import { onceKey } from '../folder/send-once.ts';
@@ -104,7 +103,7 @@ export class Arrivals {
   ): Promise<boolean> {
     const { id, hub, project, members, roomFolders } = this.#chatrooms;
     const agent = sender === undefined ? undefined : members.called(sender);
-    const projects = projectsOf(hub);
+    const { projects } = hub;
     const key = onceKey(id, 'bad', pathIn(room, name), cause);
     const text = {
       subject: `Not taken in: ${name}`,

@@ -39,7 +39,9 @@ export class FrontMatter {
   text(key: string): string | undefined {
     const lines = this.#entries.get(key) ?? [];
     const written = lines.join('\n').trim();
-    const value = /^(?:["']|[|>][-+\d]{0,2}[ \t]*\n)/.test(written) ? this.#yaml(key) : undefined;
+    // In `"Login" #12 is back`, the quotes and the rest are all text.
+    const goesOn = prose.has(key) && /["']\s+#\S/.test(written) && !/["']$/.test(written);
+    const value = !goesOn && /^(?:["']|[|>][-+\d]{0,2}[ \t]*\n)/.test(written) ? this.#yaml(key) : undefined;
     if (typeof value === 'string') return value || undefined;
     const parts = lines.map((line) => (prose.has(key) ? line : withoutComment(line)).trim());
     return parts.filter(Boolean).join(parts.some((part) => part.startsWith('- ')) ? '\n' : ' ') || undefined;

@@ -1,10 +1,10 @@
 import type { Attachment } from '#shared/contracts/file-names.ts';
 import type { PostFields } from '#shared/contracts/projects.ts';
 import { codeOf } from '#shared/errors.ts';
+import type { Party } from '../../hub/identity/party.ts';
 import { findByKey } from '../../hub/projects/ledger/log.ts';
 import type { LoggedPost, Submission } from '../../hub/projects/ledger/records.ts';
 import { asLedger } from '../../hub/projects/ledger/tables.ts';
-import { projectsOf } from '../../hub/projects/projects.ts';
 import { BadFile } from '../folder/folder.ts';
 import { onceKey } from '../folder/send-once.ts';
 import type { Arrivals } from './arrivals.ts';
@@ -34,21 +34,24 @@ export async function importWaiting(
   for (let next = waiting.shift(); next && !stopping(); next = waiting.shift()) {
     const { from, type, history } = next.letter;
     const moves = type !== 'message' && !history;
-    // The earlier claim wins, so no task message passes one that is still being written.
-    if (delayedSenders.has(from) || (moves && tasksDelayed)) {
+    // The earlier claim wins, so no task message passes one that waits, for whatever reason.
+    const delay = (): void => {
       delayedSenders.add(from);
-    } else if (!hasSettled(chatrooms, next)) {
-      delayedSenders.add(from);
-      settling = true;
       tasksDelayed ||= moves;
+    };
+    if (delayedSenders.has(from) || (moves && tasksDelayed)) {
+      delay();
+    } else if (!hasSettled(chatrooms, next)) {
+      delay();
+      settling = true;
     } else {
       const batch = [next];
       const joins = ({ letter }: Waiting): boolean => letter.history && letter.adopted;
       // Only this machine's own ledger is known to keep the order of posts that are sent together.
-      if (joins(next) && !projectsOf(hub).isShared(project))
+      if (joins(next) && !hub.projects.isShared(project))
         while (batch.length < batchSize && waiting[0] && joins(waiting[0]))
           batch.push(waiting.shift() as Waiting);
-      if (!(await importBatch(chatrooms, arrivals, batch))) delayedSenders.add(from);
+      if (!(await importBatch(chatrooms, arrivals, batch))) delay();
     }
   }
   return settling;
@@ -71,7 +74,7 @@ function hasSettled(chatrooms: Chatrooms, { room, letter }: Waiting): boolean {
 /** False if its sender must wait. */
 async function importBatch(chatrooms: Chatrooms, arrivals: Arrivals, batch: Waiting[]): Promise<boolean> {
   const { hub, project, journal, members, roomFolders } = chatrooms;
-  const projects = projectsOf(hub);
+  const { projects } = hub;
   const find = (version: Version, author: number | null): Promise<LoggedPost | undefined> =>
     findByKey(asLedger(hub.store.db), project, author ?? 0, keyOf(chatrooms, version));
   let delayed = false;
@@ -86,7 +89,7 @@ async function importBatch(chatrooms: Chatrooms, arrivals: Arrivals, batch: Wait
     if (version.author !== null && (await find(version, version.author))) continue;
     const { letter, room } = version;
     try {
-      members.checkSender(letter.from, letter.history);
+      members.checkSender(letter.from, letter.history || letter.adopted);
       for (const name of partnersIn(room, letter)) if (!members.rival(name)) await members.admit(name);
       const author = await members.admit(letter.from);
       ready.push({ version, author: author.id, submission: await submissionOf(chatrooms, version) });
@@ -99,7 +102,7 @@ async function importBatch(chatrooms: Chatrooms, arrivals: Arrivals, batch: Wait
   const results = await Promise.allSettled(
     ready.map(({ version, author, submission }) =>
       version.letter.adopted
-        ? projects.authority(project).post(hub.directory.get(author), submission)
+        ? projects.authority(project).post(asWritten(hub.directory.get(author), version.letter), submission)
         : projects.post(hub.directory.get(author), project, submission),
     ),
   );
@@ -123,6 +126,11 @@ async function importBatch(chatrooms: Chatrooms, arrivals: Arrivals, batch: Wait
   return !delayed;
 }
 
+/** A retired stand-in acts under the folder's name for it, which is the one that the adopted board has. */
+function asWritten(author: Party, { from, history }: Import): Party {
+  return author.retired && !history ? { ...author, name: from } : author;
+}
+
 /** The other agent of a room for two. It must be known before the first post, or the room would be open to all. */
 export function partnersIn(room: string, { from, to }: MessageFile): string[] {
   const isPair = [`${from}-${to}`, `${to}-${from}`].includes(room.toLowerCase());
@@ -140,7 +148,7 @@ function keyOf({ id }: Chatrooms, { room, name, digest }: Version): string {
 async function submissionOf(chatrooms: Chatrooms, version: Waiting): Promise<Submission> {
   const { room, letter } = version;
   // A shared project takes no history, so there a mere record is a plain message.
-  const asTalk = letter.history && projectsOf(chatrooms.hub).isShared(chatrooms.project);
+  const asTalk = letter.history && chatrooms.hub.projects.isShared(chatrooms.project);
   const { type, subject, fields, history } = asTalk
     ? { ...letter, type: 'message', fields: {} as PostFields, history: false }
     : letter;

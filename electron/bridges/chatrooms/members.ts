@@ -64,17 +64,16 @@ export class Members {
     return (this.isOwn(party) ? party.knownAs : this.linked.get(party.id)) ?? party.name.toLowerCase();
   }
 
-  /** Refuses a name that the folder may not post under. History may bear any. */
-  checkSender(name: string, history: boolean): void {
-    if (name === 'all' || (name === botName && !history))
-      throw badField('from', `is ${name}, a reserved name.`);
+  /** Refuses a name that the folder may not post under. What is `old`, from before the bridge, may bear any. */
+  checkSender(name: string, old: boolean): void {
+    if (name === 'all' || (name === botName && !old)) throw badField('from', `is ${name}, a reserved name.`);
     if (name === botName || this.called(name)) return;
     if (this.all().length >= mostAgents)
       throw badField(
         'from',
         `is a new name, and the folder has ${mostAgents} agents. Forget some that are gone.`,
       );
-    const rival = history ? undefined : this.rival(name);
+    const rival = old ? undefined : this.rival(name);
     if (!rival) return;
     const remedy =
       rival.bridgeId === null && rival.machine.local

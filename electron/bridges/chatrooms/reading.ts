@@ -95,7 +95,7 @@ export function examine(
     chatrooms.unreadHistory.get(path) === true ||
     (revises?.state === 'done' && message.type !== 'message');
   checkPost(chatrooms, room, message, history);
-  chatrooms.members.checkSender(message.from, history && (adopted || !revises));
+  chatrooms.members.checkSender(message.from, adopted || (history && !revises));
   if (!history) for (const attachment of message.attachments) checkAttachment(chatrooms, room, attachment);
 
   const wait = text.endsWith('\n') ? settling.afterLine : settling.inLine;

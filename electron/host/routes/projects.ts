@@ -9,7 +9,6 @@ import { readRound } from '../../hub/projects/ledger/log.ts';
 import { asLedger } from '../../hub/projects/ledger/tables.ts';
 import { projectFor } from '../../hub/projects/members.ts';
 import { boardNotice, presentLeases, presentRound, presentTasks } from '../../hub/projects/present.ts';
-import { projectsOf } from '../../hub/projects/projects.ts';
 import {
   listMentions,
   listPosts,
@@ -30,7 +29,7 @@ export function hasGone(presences: Parts['presences'], agent: Party): boolean {
 }
 
 export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeof projectRoutes> {
-  const projects = projectsOf(hub);
+  const { projects } = hub;
   const db = asLedger(hub.store.db);
   const isGone = (agent: Party): boolean => hasGone(presences, agent);
 

@@ -10,7 +10,6 @@ import { readRef } from './ledger/spellings.ts';
 import { asLedger, type LedgerDb } from './ledger/tables.ts';
 import { actorOf } from './members.ts';
 import { presentPosts, presentRound } from './present.ts';
-import { projectsOf } from './projects.ts';
 import { advancePosition, readPositions } from './read-positions.ts';
 
 interface PostPage {
@@ -146,7 +145,7 @@ async function roomToRead(hub: Hub, reader: Party, project: string, written: str
   const db = asLedger(hub.store.db);
   const { name, kind, stored } = await findRoom(
     db,
-    actorOf(hub, reader, project, projectsOf(hub).isShared(project)),
+    actorOf(hub, reader, project, hub.projects.isShared(project)),
     written,
   );
   if (stored || kind !== 'named') return name;

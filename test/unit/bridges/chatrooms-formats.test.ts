@@ -236,3 +236,13 @@ describe("an export's name", () => {
     expect(last! < '2026-03-19_143506').toBe(true);
   });
 });
+
+it('keeps a `#` that is text in a subject or a title, and drops a comment', () => {
+  const subjectOf = (written: string) => read(clean.replace('Hello', written)).subject;
+  expect(subjectOf('"Login" #12 is back')).toBe('"Login" #12 is back');
+  expect(subjectOf('"Login"  # a comment')).toBe('Login');
+  const titleOf = (written: string) =>
+    parseBoard(`tasks:\n  - id: T-001\n    title: ${written}\n    status: done #old\n`).tasks[0]?.title;
+  expect(titleOf('Fix #login crash')).toBe('Fix #login crash');
+  expect(titleOf('Fix it  # a comment')).toBe('Fix it');
+});

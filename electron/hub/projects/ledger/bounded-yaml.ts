@@ -1,4 +1,4 @@
-import { isScalar, Lexer, parseDocument, Parser, visit, type Document } from 'yaml';
+import { isPair, isScalar, Lexer, parseDocument, Parser, visit, type Document } from 'yaml';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
 import { quoted } from './spellings.ts';
 
@@ -53,9 +53,11 @@ function tidy(document: Document, what: string): void {
         seen.add(name);
       }
     },
-    // Whoever writes `title: Fix #12` means no comment.
-    Scalar(_key, scalar) {
-      if (scalar.type === 'PLAIN' && /^\d/.test(scalar.comment ?? ''))
+    // Whoever writes `ref: #12` or `title: Fix #login` means no comment.
+    Scalar(_key, scalar, path) {
+      const pair = path.at(-1);
+      const isTitle = isPair(pair) && isScalar(pair.key) && pair.key.value === 'title';
+      if (scalar.type === 'PLAIN' && (isTitle ? /^\S/ : /^\d/).test(scalar.comment ?? ''))
         scalar.value = `${String(scalar.value)} #${scalar.comment?.split('\n')[0]}`.trim();
     },
   });
