@@ -138,7 +138,7 @@ test('text, Markdown, JSON, tables and images are previewed, within bounds', asy
   await store(host, 1, 'gbk.csv', Buffer.from('b1b1bea92cc9cfbaa3', 'hex'));
   await host.call('PUT /api/settings/:key', { key: 'language', value: 'zh-CN' });
   await page.getByRole('tab', { name: '📁 文件', exact: true }).click();
-  await button(page, '预览 gbk.csv').click();
+  await page.getByTitle('预览 gbk.csv').click();
   await expect(page.getByRole('dialog').locator('th')).toHaveText(['北京', '上海']);
 });
 

@@ -3,7 +3,7 @@ import { button, pane, prompts, screen, threads } from './console-page.ts';
 import { fileRows, preview } from './files-page.ts';
 import { command } from './palette-page.ts';
 
-export type Visit = (name: string, page: Page) => Promise<void>;
+type Visit = (name: string, page: Page) => Promise<void>;
 
 /** Stops at each view, panel, menu and dialog of a console that `fillConsole` has filled, at any width. */
 export async function tour(page: Page, visit: Visit) {
