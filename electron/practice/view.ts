@@ -70,12 +70,13 @@ function menuRows(cols: number): string[] {
 }
 
 /** The practice profile reads the state from how this row starts, so that it shows in the narrowest pane. */
-function footer({ menu, working, ignoring }: Scene): string {
+function footer({ menu, working, ignoring }: Scene, cols: number): string {
   if (menu) return `  ${yellow('A menu is waiting')}${dim(' · no AI')}`;
   if (working !== null) {
     return `  ${accent(`Working ${SPINNER.charAt(working % SPINNER.length)}`)}${dim(' · no AI · Esc stops')}`;
   }
-  return dim(`  Scripted, no AI · ${ignoring ? 'ignoring mail' : 'help lists the commands'}`);
+  const whole = `  Scripted, no AI · ${ignoring ? 'ignoring mail' : 'help lists the commands'}`;
+  return dim(whole.length > cols ? '  Scripted, no AI' : whole);
 }
 
 /** One whole frame, as the text to write to the terminal, and how far back it could really scroll. */
@@ -87,7 +88,7 @@ export function render(scene: Scene, cols: number, rows: number): { frame: strin
     rule,
     ...text.map((row, index) => (index === 0 ? accent('❯ ') : '  ') + row),
     rule,
-    footer(scene),
+    footer(scene, cols),
   ];
   const bottom = [...(scene.menu ? menuRows(cols) : []), ...(scene.menu === 'alone' ? [] : box)];
 
