@@ -35,7 +35,10 @@ export function cliPage(): string[] {
 }
 
 function commandSections(commands: readonly Command[]): string[] {
-  const index = commands.map(({ name, summary }) => [`[\`${name}\`](#${name.replace(' ', '-')})`, summary]);
+  const index = commands.map(({ name, summary }) => [
+    `[\`${name}\`](#${name.replaceAll(' ', '-')})`,
+    summary,
+  ]);
   return [markdownTable(['Command', 'Purpose'], index), ...commands.flatMap(commandSection)];
 }
 

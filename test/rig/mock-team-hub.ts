@@ -28,6 +28,7 @@ export function mailParcel(sender: number, to: number, content = 'Hello.') {
     subject: content.slice(0, 500),
     content,
     ring: true,
+    attachments: [],
     created_at: Date.now(),
   };
 }

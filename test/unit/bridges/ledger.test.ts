@@ -15,7 +15,14 @@ it('finishes an interrupted export once, and does not write it again after its r
   });
   const folder = new Folder(join(scratch, 'volume'));
   mkdirSync(folder.root);
-  saveBridge(database, { id: 'b', kind: 'volume', folder: folder.root, adopted: 1, removed: 0 });
+  saveBridge(database, {
+    id: 'b',
+    kind: 'volume',
+    folder: folder.root,
+    project: null,
+    adopted: 1,
+    removed: 0,
+  });
   const ledger = new Ledger(database, 'b');
 
   writeFileSync(join(folder.root, 'inbox'), 'in the way');
