@@ -198,10 +198,10 @@ test('one owner’s machines need no approval, and a headless one’s request is
 });
 
 test('a revoked machine is told why, and leaves with its agents intact', async () => {
-  const { id } = (await teamOf(bobHost)).machines.find((machine) => machine.this_machine)!;
+  const { name } = (await teamOf(bobHost)).machines.find((machine) => machine.this_machine)!;
   await openSettings(ada, 'Team');
-  // Both of Bob's machines have this computer's name.
-  await confirm(ada.getByRole('listitem', { name: `#${id.slice(-6)}` }), 'Revoke');
+  // Bob's machines share a hostname, so the second has a number after it.
+  await confirm(ada.getByRole('listitem', { name: `bob · ${name}`, exact: true }), 'Revoke');
   await openSettings(bob, 'Team');
   await expect(bob.getByRole('region', { name: 'Your team' })).toContainText(/Refused.*revoked/);
   await confirm(bob.getByRole('main'), 'Leave');
