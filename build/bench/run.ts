@@ -3,7 +3,9 @@ import { table } from '../../electron/cli/output/table.ts';
 import { largeFile } from './large-file.ts';
 import type { Row } from './measure.ts';
 
-const benchmarks: Record<string, () => Promise<Row[]>> = { 'large-file': largeFile };
+const benchmarks: Record<string, () => Promise<Row[]>> = {
+  'large-file': largeFile,
+};
 
 if (process.platform !== 'linux')
   throw new Error('The benchmarks read memory from /proc, so they need Linux.');
