@@ -1,0 +1,60 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { settingsSchema } from '#shared/settings.ts';
+import type { Hub } from '../../electron/hub/hub.ts';
+import type { Party } from '../../electron/hub/identity/party.ts';
+import { addAgent } from '../../electron/hub/identity/registry.ts';
+import { createSend } from '../../electron/hub/mail/send.ts';
+import { openHub } from '../../electron/hub/open-hub.ts';
+import { catchUp } from '../../electron/hub/search/indexer.ts';
+import { scratchEnvironment, scratchFolder } from '../../test/rig/served-host.ts';
+import { mailText } from './mail-text.ts';
+
+/** Of each agent's mail, about this much is left unread. */
+const unreadEach = 10;
+const sentTogether = 250;
+
+/**
+ * Makes a data folder in which the named agents have sent each other `count` messages, through the hub's own code.
+ * All is indexed for search, and all but the latest is handled. Returns the `scratch` to serve it from.
+ */
+export async function fillMail(names: string[], count: number): Promise<string> {
+  const scratch = scratchFolder();
+  const home = scratchEnvironment(scratch).SCONSOLE_HOME as string;
+  mkdirSync(home, { mode: 0o700 });
+  const settings = { ...settingsSchema.parse({}), 'limits.sendsPerMinute': Number.MAX_SAFE_INTEGER };
+  const hub = await openHub({ path: join(home, 'hub.db'), ownerName: 'ada', settings: () => settings });
+  try {
+    const agents: Party[] = [];
+    for (const name of names) agents.push(await addAgent(hub, { name }));
+    await converse(hub, agents, count);
+    await hub.store.db
+      .updateTable('deliveries')
+      .set({ state: 'handled', handled_at: Date.now() })
+      .where('seq', '<=', count - unreadEach * agents.length)
+      .execute();
+    await catchUp(hub);
+  } finally {
+    await hub.store.close();
+  }
+  return scratch;
+}
+
+/** Half of the messages answer an earlier one. */
+async function converse(hub: Hub, agents: Party[], count: number): Promise<void> {
+  const send = createSend(hub);
+  const agentAt = (index: number): Party => agents[index % agents.length] as Party;
+  let latest: { id: string; recipient: Party }[] = [];
+  for (let sent = 0; sent < count; sent += sentTogether) {
+    latest = await Promise.all(
+      Array.from({ length: Math.min(sentTogether, count - sent) }, (_, index) => {
+        const parent = Math.random() < 0.5 ? latest[index] : undefined;
+        const turn = sent + index;
+        const between = parent
+          ? { sender: parent.recipient, replyTo: parent.id }
+          : { sender: agentAt(turn), to: agentAt(turn + 1).id };
+        return send({ ...between, content: mailText(), key: turn.toString(36).padStart(20, '0') });
+      }),
+    );
+  }
+}
