@@ -51,6 +51,11 @@ export const errorCatalogue = {
     status: 503,
     remedy: 'Check that its host is running and that this machine can reach it.',
   },
+  database_damaged: {
+    status: 503,
+    remedy:
+      'Put a backup back with `sconsole restore FOLDER`, or stop the host and move the file away to start empty.',
+  },
   unavailable: { status: 503, remedy: 'Try again shortly.' },
   disk_full: { status: 507, remedy: 'Free some space on the disk that holds the data folder.' },
 } as const satisfies Record<string, { status: number; remedy: string }>;

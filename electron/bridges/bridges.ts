@@ -18,10 +18,6 @@ import { VolumeBridge } from './volume/volume-bridge.ts';
 
 const stirringEvents = ['mail', 'directory', 'project', 'approvals'] as const;
 
-export function bridgesDatabasePath(home: string): string {
-  return join(home, 'bridges.db');
-}
-
 /** The folders that this host bridges. */
 export class Bridges {
   readonly #surroundings: Surroundings;
@@ -33,7 +29,7 @@ export class Bridges {
 
   constructor({ home, ...surroundings }: Surroundings & { home: string }) {
     this.#surroundings = surroundings;
-    this.#databasePath = bridgesDatabasePath(home);
+    this.#databasePath = join(home, 'bridges.db');
   }
 
   async start(): Promise<void> {

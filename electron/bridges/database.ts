@@ -1,5 +1,5 @@
 import type Sqlite from 'better-sqlite3';
-import { checkDatabase, openDatabase, schemaVersion } from '../storage/sqlite.ts';
+import { openMigrated } from '../storage/sqlite.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
 const migrations = [
@@ -51,19 +51,10 @@ export interface BridgeRecord {
   removed: 0 | 1;
 }
 
-export function checkBridgesDatabase(path: string): void {
-  checkDatabase(path, migrations.length);
-}
+export const bridgesFormat = migrations.length;
 
 export function openBridgesDatabase(path: string): Sqlite.Database {
-  checkBridgesDatabase(path);
-  const database = openDatabase(path, 'FULL');
-  database.transaction(() => {
-    const pending = migrations.slice(schemaVersion(database));
-    for (const migration of pending) database.exec(migration);
-    if (pending.length > 0) database.pragma(`user_version = ${migrations.length}`);
-  })();
-  return database;
+  return openMigrated(path, 'FULL', migrations);
 }
 
 export function listBridges(database: Sqlite.Database): BridgeRecord[] {

@@ -37,7 +37,8 @@ export async function findRunningHost(home: string): Promise<Connection | undefi
     await connect(connection)('GET /api/self', {});
     return connection;
   } catch (error) {
-    // A refusal means that something else has taken the port of a host that crashed.
+    if (codeOf(error) === 'database_damaged') return connection;
+    // Any other refusal means that something else has taken the port of a host that crashed.
     if (error instanceof HostRefusal || codeOf(error) === 'ECONNREFUSED') return undefined;
     throw error;
   }

@@ -4,13 +4,11 @@ import { join } from 'node:path';
 import { partyName } from '#shared/contracts/agents.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { describeIssues } from '#shared/validation.ts';
-import { Bridges, bridgesDatabasePath } from '../bridges/bridges.ts';
-import { checkBridgesDatabase } from '../bridges/database.ts';
+import { Bridges } from '../bridges/bridges.ts';
 import { createSend } from '../hub/mail/send.ts';
 import { openHub } from '../hub/open-hub.ts';
 import { keepIndexing } from '../hub/search/indexer.ts';
-import { checkStationDatabase } from '../station/station-database.ts';
-import { Station, stationDatabasePath } from '../station/station.ts';
+import { Station } from '../station/station.ts';
 import { writeFileAtomically } from '../storage/atomic-file.ts';
 import { Team } from '../team/team.ts';
 import { Access } from './access.ts';
@@ -19,6 +17,7 @@ import { Changes } from './changes.ts';
 import type { Connection } from './client.ts';
 import { Containers } from './containers/containers.ts';
 import { hostRecordPath, type HostRecord } from './data-folder.ts';
+import { checkBeforeStart, databases } from './databases.ts';
 import { feedDoorbells } from './doorbell-feed.ts';
 import { listen } from './http/listener.ts';
 import { localListener } from './http/local-listener.ts';
@@ -92,11 +91,13 @@ async function assemble(
   onClose(lockDataFolder(home));
   const settings = new SettingsFile(home);
   const wantedPort = port ?? settings.current.port;
-  // Before the hub migrates, so that a folder from a later release is refused with neither database touched.
-  checkStationDatabase(stationDatabasePath(home));
-  checkBridgesDatabase(bridgesDatabasePath(home));
+  checkBeforeStart(home);
 
-  const hub = await openHub({ path: join(home, 'hub.db'), ownerName, settings: () => settings.current });
+  const hub = await openHub({
+    path: join(home, databases.hub.file),
+    ownerName,
+    settings: () => settings.current,
+  });
   onClose(() => hub.store.close());
   const { logger, close: closeLog } = openLog(home);
   onClose(closeLog);

@@ -1,6 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { codeOf, messageOf, SconsoleError, type ErrorBody } from '#shared/errors.ts';
+import { DamagedDatabase } from '../storage/damage.ts';
 import { answerEarly } from './early-answer.ts';
 
 /** Whatever went wrong, as an entry of the catalogue. What is not the caller's fault is logged. */
@@ -10,6 +11,8 @@ export function asRefusal(error: unknown, logger: Logger): SconsoleError {
   if (status === 404) return new SconsoleError('not_found', 'There is nothing at this address.');
   if (status < 500) return new SconsoleError('invalid_request', `${messageOf(error)}.`);
   logger.error({ err: error }, 'A request failed.');
+  if (error instanceof DamagedDatabase)
+    return new SconsoleError('database_damaged', error.message, { remedy: '' });
   const code = codeOf(error) ?? '';
   if (['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(code)) {
     return new SconsoleError('disk_full', 'The disk is full, so nothing was stored.');

@@ -1,5 +1,5 @@
 import type Sqlite from 'better-sqlite3';
-import { checkDatabase, openDatabase, schemaVersion } from '../storage/sqlite.ts';
+import { openMigrated } from '../storage/sqlite.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
 const migrations = [
@@ -19,18 +19,9 @@ const migrations = [
    create table memos (key text primary key, value text not null);`,
 ];
 
-export function checkStationDatabase(path: string): void {
-  checkDatabase(path, migrations.length);
-}
+export const stationFormat = migrations.length;
 
 /** It holds no mail, so it need not wait for the disk: a power cut may cost the last few log entries. */
 export function openStationDatabase(path: string): Sqlite.Database {
-  checkStationDatabase(path);
-  const database = openDatabase(path, 'NORMAL');
-  database.transaction(() => {
-    const pending = migrations.slice(schemaVersion(database));
-    for (const migration of pending) database.exec(migration);
-    if (pending.length > 0) database.pragma(`user_version = ${migrations.length}`);
-  })();
-  return database;
+  return openMigrated(path, 'NORMAL', migrations);
 }

@@ -55,10 +55,6 @@ const resumeFailsWithin = 90_000;
 const lostNote =
   '\x1b[2mSconsole: the last conversation could not be resumed, so this is a new one.\x1b[0m\r\n';
 
-export function stationDatabasePath(home: string): string {
-  return join(home, 'station.db');
-}
-
 /** This machine's terminals and their doorbells. It knows agents by id, and of mail only numbers. */
 export class Station extends EventEmitter<StationEvents> {
   readonly launcher: Launcher;
@@ -77,7 +73,7 @@ export class Station extends EventEmitter<StationEvents> {
   constructor({ home, dist, settings }: StationOptions) {
     super();
     this.#settings = settings;
-    this.#database = openStationDatabase(stationDatabasePath(home));
+    this.#database = openStationDatabase(join(home, 'station.db'));
     this.#memos = new Memos(this.#database);
     this.launcher = new Launcher(home, dist);
     this.switches = new Switches(this.#memos, settings);

@@ -1,6 +1,6 @@
 import type Sqlite from 'better-sqlite3';
 import { Kysely, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
-import { checkDatabase, openDatabase, schemaVersion } from '../../storage/sqlite.ts';
+import { openDatabase, schemaVersion } from '../../storage/sqlite.ts';
 import { createMail } from './migrations/001-mail.ts';
 import { addTeams } from './migrations/002-teams.ts';
 import { addAttachments } from './migrations/003-attachments.ts';
@@ -26,13 +26,10 @@ const migrations = [
 /** Enough for every query shape, batch sizes included. */
 const statementCacheSize = 500;
 
-export function checkHubDatabase(path: string): void {
-  checkDatabase(path, migrations.length);
-}
+export const hubFormat = migrations.length;
 
 export async function openHubDatabase(path: string): Promise<Database> {
-  checkHubDatabase(path);
-  const sqlite = openDatabase(path, 'FULL');
+  const sqlite = openDatabase(path, 'FULL', hubFormat);
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withStatementCache(sqlite) }) });
   try {
     for (const [index, migrate] of migrations.entries()) {

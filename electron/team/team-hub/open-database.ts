@@ -1,5 +1,5 @@
 import { Kysely, sql, SqliteDialect } from 'kysely';
-import { checkDatabase, openDatabase, schemaVersion } from '../../storage/sqlite.ts';
+import { openDatabase, schemaVersion } from '../../storage/sqlite.ts';
 import { createRelay } from './migrations/001-relay.ts';
 import { addFiles } from './migrations/002-files.ts';
 import { addSharedProjects } from './migrations/003-projects.ts';
@@ -8,9 +8,10 @@ import type { TeamDatabase, TeamTables } from './tables.ts';
 /** Append only: a database's format number is how many of these it has had. */
 const migrations = [createRelay, addFiles, addSharedProjects];
 
+export const teamFormat = migrations.length;
+
 export async function openTeamDatabase(path: string): Promise<TeamDatabase> {
-  checkDatabase(path, migrations.length);
-  const sqlite = openDatabase(path, 'FULL');
+  const sqlite = openDatabase(path, 'FULL', teamFormat);
   const db = new Kysely<TeamTables>({ dialect: new SqliteDialect({ database: sqlite }) });
   const applied = schemaVersion(sqlite);
   if (applied === migrations.length) return db;

@@ -14,7 +14,7 @@ it('a database of the first format opens, through every migration, with its mail
   const folder = scratchFolder();
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const path = join(folder, 'hub.db');
-  const database = openDatabase(path, 'FULL');
+  const database = openDatabase(path, 'FULL', 1);
   await createMail(new Kysely({ dialect: new SqliteDialect({ database }) }));
   database.exec(`
     pragma user_version = 1;

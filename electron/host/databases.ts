@@ -1,0 +1,30 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { bridgesFormat } from '../bridges/database.ts';
+import { hubFormat } from '../hub/storage/open.ts';
+import { stationFormat } from '../station/station-database.ts';
+import { DamagedDatabase } from '../storage/damage.ts';
+import { checkDatabase } from '../storage/sqlite.ts';
+import { teamFormat } from '../team/team-hub/open-database.ts';
+
+/** Every SQLite database of a data folder, with the latest format that this release reads. */
+export const databases = {
+  station: { file: 'station.db', format: stationFormat },
+  bridges: { file: 'bridges.db', format: bridgesFormat },
+  team: { file: 'team/team.db', format: teamFormat },
+  hub: { file: 'hub.db', format: hubFormat },
+};
+
+/** Comes before the hub migrates, so that a folder from a later release is refused with no database touched. */
+export function checkBeforeStart(home: string): void {
+  const { station, bridges } = databases;
+  for (const { file, format } of [station, bridges]) checkDatabase(join(home, file), format);
+  checkHubNotEmptied(home);
+}
+
+/** To SQLite an empty file is a new database. But the hub's is written before the station's exists. */
+export function checkHubNotEmptied(home: string): void {
+  const [hub, station] = [join(home, databases.hub.file), join(home, databases.station.file)];
+  if (statSync(hub, { throwIfNoEntry: false })?.size === 0 && existsSync(station))
+    throw new DamagedDatabase(hub, 'it is empty');
+}
