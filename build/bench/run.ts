@@ -2,8 +2,10 @@
 import { table } from '../../electron/cli/output/table.ts';
 import { largeFile } from './large-file.ts';
 import type { Row } from './measure.ts';
+import { sendRate } from './send-rate.ts';
 
 const benchmarks: Record<string, () => Promise<Row[]>> = {
+  'send-rate': sendRate,
   'large-file': largeFile,
 };
 
