@@ -1,6 +1,6 @@
 import type { Change } from '../storage/store.ts';
 import type { Database } from '../storage/tables.ts';
-import type { Machine, Owner, Party } from './party.ts';
+import { nameKey, type Machine, type Owner, type Party } from './party.ts';
 
 interface Listing {
   owners: Map<string, Owner>;
@@ -8,6 +8,8 @@ interface Listing {
   parties: Map<number, Party>;
   /** By bridge, and what its folder calls them. */
   bridged: Map<string, Party>;
+  /** Those that can be written to, by the key of their address, and agents by that of their name too. */
+  named: Map<string, Party[]>;
   machine: Machine;
   human: Party;
   bot: Party;
@@ -49,6 +51,11 @@ export class Directory {
     const party = this.find(id);
     if (!party) throw new Error(`The directory has no party ${id}.`);
     return party;
+  }
+
+  /** Whom an address, or an agent's bare name, could mean. */
+  named(nameOrAddress: string): Party[] {
+    return this.#listing.named.get(nameKey(nameOrAddress)) ?? [];
   }
 
   findBridged(bridgeId: string, knownAs: string): Party | undefined {
@@ -134,5 +141,24 @@ async function readListing(db: Database): Promise<Listing> {
   const bridged = new Map(
     local.filter((party) => party.bridgeId).map((party) => [`${party.bridgeId} ${party.knownAs}`, party]),
   );
-  return { owners, machines, parties, bridged, machine: human.machine, human, bot };
+  return {
+    owners,
+    machines,
+    parties,
+    bridged,
+    named: byName(parties.values()),
+    machine: human.machine,
+    human,
+    bot,
+  };
+}
+
+function byName(parties: Iterable<Party>): Map<string, Party[]> {
+  const named = new Map<string, Party[]>();
+  for (const party of parties) {
+    if (party.retired || party.kind === 'bot') continue;
+    const keys = (party.kind === 'agent' ? [party.address, party.name] : [party.address]).map(nameKey);
+    for (const key of keys) named.set(key, [...(named.get(key) ?? []), party]);
+  }
+  return named;
 }

@@ -32,16 +32,9 @@ function candidatesFor(directory: Directory, ref: string): Party[] {
     const party = directory.find(Number(ref));
     return party && !party.retired && party.kind !== 'bot' ? [party] : [];
   }
-  const key = nameKey(ref);
-  if (key.includes('@')) {
-    const addressed = directory
-      .active()
-      .filter((party) => party.kind !== 'bot' && nameKey(party.address) === key);
-    // An owner has a mailbox on each of their machines, and any of them reaches the same person.
-    if (key.startsWith('@')) return preferring(addressed, (party) => party.machine.local).slice(0, 1);
-    return addressed;
-  }
-  const named = directory.agents().filter((party) => nameKey(party.name) === key);
+  const named = directory.named(ref);
+  // An owner has a mailbox on each of their machines, and any of them reaches the same person.
+  if (named[0]?.kind === 'human') return preferring(named, (party) => party.machine.local).slice(0, 1);
   return preferring(named, (party) => party.machine.owner.id === directory.machine.owner.id);
 }
 

@@ -8,7 +8,7 @@ import type { Change } from '../storage/store.ts';
 
 /** The numbers for one agent's doorbell. */
 export async function mailSignal(hub: Hub, agentId: number): Promise<MailSignal> {
-  const rows = await hub.store.db
+  const ringing = hub.store.db
     .selectFrom('deliveries')
     .select((eb) => [
       'approval',
@@ -17,7 +17,11 @@ export async function mailSignal(hub: Hub, agentId: number): Promise<MailSignal>
     ])
     .where('bell_id', '=', agentId)
     .where('handled_at', 'is', null)
-    .groupBy('approval')
+    .groupBy('approval');
+  // Its own mail and a coordinator's for others are in different indexes.
+  const rows = await ringing
+    .where('recipient_id', '=', agentId)
+    .unionAll(ringing.whereRef('bell_id', '<>', 'recipient_id'))
     .execute();
   const signal = structuredClone(noMail);
   for (const { approval, count, highest } of rows) {
@@ -61,7 +65,7 @@ export async function waitingForDispatch(
     .select((eb) => ['recipient_id', 'sender_id', eb.fn.countAll<number>().as('count')])
     .where('bell_id', '=', coordinator.id)
     .where('handled_at', 'is', null)
-    .where('recipient_id', '<>', coordinator.id)
+    .whereRef('bell_id', '<>', 'recipient_id')
     .groupBy(['recipient_id', 'sender_id'])
     .execute();
   const waiting = new Map<number, WaitingMail>();

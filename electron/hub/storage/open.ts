@@ -30,6 +30,10 @@ export const hubFormat = migrations.length;
 
 export async function openHubDatabase(path: string): Promise<Database> {
   const sqlite = openDatabase(path, 'FULL', hubFormat);
+  // A batch's insert keeps an undo journal, which would spill to a file.
+  sqlite.pragma('temp_store = memory');
+  // In pages. Successive commits rewrite the same index pages, and a checkpoint copies each only once.
+  sqlite.pragma('wal_autocheckpoint = 4000');
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withStatementCache(sqlite) }) });
   try {
     for (const [index, migrate] of migrations.entries()) {

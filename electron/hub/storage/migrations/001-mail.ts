@@ -92,10 +92,12 @@ export async function createMail({ schema }: Kysely<unknown>): Promise<void> {
     .columns(['recipient_id', 'seq'])
     .where(sql.ref('handled_at'), 'is', null)
     .execute();
+  // Most mail rings its own recipient, and so costs its commit no page of this one.
   await schema
-    .createIndex('unhandled_by_bell')
+    .createIndex('unhandled_for_coordinator')
     .on('deliveries')
-    .columns(['bell_id', 'wake'])
+    .column('bell_id')
     .where(sql.ref('handled_at'), 'is', null)
+    .where(sql.ref('bell_id'), '<>', sql.ref('recipient_id'))
     .execute();
 }
