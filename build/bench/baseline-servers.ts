@@ -13,20 +13,33 @@ export interface Baseline {
 type Server = ChildProcessByStdio<null, Readable, Readable>;
 
 export async function startBareServer(folder: string, clients: number): Promise<Baseline> {
-  const server = start(process.execPath, [join(import.meta.dirname, 'bare-server.ts'), join(folder, 'bare.db')]);
+  const server = start(process.execPath, [
+    join(import.meta.dirname, 'bare-server.ts'),
+    join(folder, 'bare.db'),
+  ]);
   const url = await announced(server, server.stdout, /^(http:\S+)/);
   return baseline(server, clients, () => httpSender(url, 'none', 'anyone'));
 }
 
 /** JetStream with a file store, as it comes: it answers before the disk has the message. */
 export async function startNats(program: string, folder: string, clients: number): Promise<Baseline> {
-  const server = start(program, ['--jetstream', '--store_dir', folder, '--addr', '127.0.0.1', '--port', '-1']);
+  const server = start(program, [
+    '--jetstream',
+    '--store_dir',
+    folder,
+    '--addr',
+    '127.0.0.1',
+    '--port',
+    '-1',
+  ]);
   const port = Number(await announced(server, server.stderr, /client connections on [\d.]+:(\d+)/));
   const stream = JSON.stringify({ name: 'mail', subjects: ['mail'], storage: 'file' });
   const setUp = await natsRequester(port, 'set-up', '$JS.API.STREAM.CREATE.mail', () => stream);
   await setUp.send();
   setUp.close();
-  return baseline(server, clients, (index) => natsRequester(port, `r${index}`, 'mail', () => sendBody('anyone')));
+  return baseline(server, clients, (index) =>
+    natsRequester(port, `r${index}`, 'mail', () => sendBody('anyone')),
+  );
 }
 
 /** Publishes, and waits for JetStream's answer on a subject of its own. */
