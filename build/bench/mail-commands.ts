@@ -11,7 +11,8 @@ const waitingMessages = 5;
 
 /** What a program in an agent's terminal really has, PATH included. */
 async function environmentOfAgent(host: ServedHost, name: string): Promise<NodeJS.ProcessEnv> {
-  const { pid } = await host.call('POST /api/terminals', { name, profile: 'shell', command: ['cat'] });
+  await host.call('POST /api/terminals', { name, profile: 'shell', command: ['cat'] });
+  const pid = (await host.call('GET /api/terminals', {}))[0]?.pid;
   // Until the fork has become the program, its environment is the host's.
   while (readFileSync(`/proc/${pid}/comm`, 'utf8') !== 'cat\n') await host.call('GET /api/self', {});
   const pairs = readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').filter(Boolean);

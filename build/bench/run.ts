@@ -1,11 +1,17 @@
 /** `npm run bench [NAME…]` measures the built product, and fails if a target is missed. */
 import { table } from '../../electron/cli/output/table.ts';
 import { largeFile } from './large-file.ts';
+import { mailCommands } from './mail-commands.ts';
 import type { Row } from './measure.ts';
+import { muchMail } from './much-mail.ts';
 import { sendRate } from './send-rate.ts';
+import { sendToEnter } from './send-to-enter.ts';
 
 const benchmarks: Record<string, () => Promise<Row[]>> = {
+  'send-to-enter': sendToEnter,
   'send-rate': sendRate,
+  'mail-commands': mailCommands,
+  'much-mail': muchMail,
   'large-file': largeFile,
 };
 
@@ -17,6 +23,7 @@ for (const name of asked.length > 0 ? asked : Object.keys(benchmarks)) {
   const benchmark = benchmarks[name];
   if (!benchmark)
     throw new Error(`There is no benchmark "${name}". Choose from: ${Object.keys(benchmarks).join(', ')}.`);
+  console.error(`Running ${name}.`);
   rows.push(...(await benchmark()));
 }
 console.log(
