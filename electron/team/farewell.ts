@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { codeOf } from '#shared/errors.ts';
 import { LinkClient } from './link/client.ts';
 import { retryDelay } from './link/pace.ts';
-import { membership, type Membership } from './membership.ts';
+import { membership, targetOf, type Membership } from './membership.ts';
 import { SavedFile } from './saved-file.ts';
 import { pause } from './wake-flag.ts';
 
@@ -49,7 +49,7 @@ export class Farewell {
   }
 
   async #keepTrying(left: z.infer<typeof farewell>, signal: AbortSignal): Promise<void> {
-    const client = new LinkClient(left, left.credential);
+    const client = new LinkClient(targetOf(left), left.credential);
     for (let failures = 1; !signal.aborted && Date.now() < left.left_at + triedFor; failures++) {
       const told = await client.call('POST /team/leave', {}, { signal }).then(
         () => true,

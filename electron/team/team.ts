@@ -8,11 +8,12 @@ import { hashSecret } from '../hub/identity/tokens.ts';
 import { adoptTeamOwner } from '../hub/relay/team-directory.ts';
 import { Farewell } from './farewell.ts';
 import { Attachments } from './files/attachments.ts';
+import { checkAddress } from './hub-address.ts';
 import { readInvitation } from './invitation.ts';
 import { storedEntries } from './link/directory-entries.ts';
 import { Link } from './link/link.ts';
 import { countQueuedMail } from './link/outbox-drain.ts';
-import { forgetTeam, joinInvited, joinOwnHub, membership, type Membership } from './membership.ts';
+import { forgetTeam, joinInvited, joinOwnHub, membership, targetOf, type Membership } from './membership.ts';
 import type { AgentPresence, TeamOptions } from './options.ts';
 import { TeamProjects } from './projects/team-projects.ts';
 import { SavedFile } from './saved-file.ts';
@@ -68,7 +69,9 @@ export class Team {
     return {
       role: this.#role,
       owner: hub.directory.machine.owner.name,
-      addresses: this.#hosting.hub?.addresses() ?? joined?.membership.addresses ?? [],
+      addresses: this.#hosting.hub?.addresses() ?? (joined ? targetOf(joined.membership).addresses : []),
+      addresses_fixed: joined?.membership.fixed !== undefined,
+      address_in_use: joined?.link.address ?? null,
       fingerprint: joined?.membership.fingerprint ?? null,
       link: joined?.link.state ?? 'none',
       problem: this.#stalled?.problem ?? joined?.link.problem ?? null,
@@ -106,6 +109,20 @@ export class Team {
         (old) => old !== undefined,
       );
       await this.#connect(await joinInvited(this.#options.hub, invitation, earlier));
+    });
+    await this.#caughtUp(() => this.#joined?.link.state !== 'connecting');
+  }
+
+  /** With none, it goes back to the invitation's and the advertised ones. */
+  async fixAddresses(names: string[]): Promise<void> {
+    const fixed = [...new Set(names.map((name) => checkAddress(name, 'dialled')))];
+    await this.#inTurn(async () => {
+      if (this.#role === 'hub') {
+        throw new SconsoleError('invalid_request', 'This machine is the team hub.', {
+          remedy: 'Set what its members dial with `sconsole team open --advertise HOST`.',
+        });
+      }
+      await this.#connect({ ...this.#require().membership, fixed: fixed.length > 0 ? fixed : undefined });
     });
     await this.#caughtUp(() => this.#joined?.link.state !== 'connecting');
   }
@@ -244,8 +261,12 @@ export class Team {
     await this.#disconnect();
     this.#saved.write(joined);
     await hub.store.write((change) => adoptTeamOwner(hub, change, joined.owner));
-    this.#joined = { membership: joined, link: new Link(this.#options, joined, this.attachments) };
-    this.projects.connect(this.#joined.link);
+    const link: Link = new Link(this.#options, joined, this.attachments, (learnt) => {
+      this.#saved.write(learnt);
+      this.#joined = { membership: learnt, link };
+    });
+    this.#joined = { membership: joined, link };
+    this.projects.connect(link);
     this.#stalled = undefined;
   }
 

@@ -5,6 +5,7 @@ import { useHost } from '../connection/queries.ts';
 import { ConfirmButton } from '../controls/confirm-button.tsx';
 import { Loaded } from '../controls/states.tsx';
 import { Entry, Section } from '../settings/section.tsx';
+import { HubAddresses } from './hub-addresses.tsx';
 import { Invitations } from './invitations.tsx';
 import { JoinTeam, OpenHub } from './start-team.tsx';
 import { t } from './text.ts';
@@ -31,6 +32,7 @@ export function TeamSettings(): ReactNode {
             <>
               <Link team={team} />
               <Machines team={team} />
+              {team.role === 'member' && <HubAddresses team={team} />}
               {team.link !== 'refused' && <Invitations team={team} />}
             </>
           )}
@@ -63,7 +65,7 @@ function Link({ team }: { team: TeamStatus }): ReactNode {
             </p>
           )}
         </Entry>
-        <Entry title={t('address')} hint={team.addresses.join(', ')} />
+        {team.role === 'hub' && <Entry title={t('address')} hint={team.addresses.join(', ')} />}
         {team.fingerprint && <Entry title={t('fingerprint')} hint={team.fingerprint} />}
       </ul>
     </Section>

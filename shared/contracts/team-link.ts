@@ -129,6 +129,8 @@ export const teamLinkRoutes = {
       presence: view,
       /** Of the same owner's other machines. */
       digests: view,
+      /** Where the team hub can be reached. They come with the directory. */
+      addresses: hubAddresses.optional(),
     }),
   },
   'POST /team/away': {

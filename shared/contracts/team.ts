@@ -15,6 +15,8 @@ export const teamStatus = z.object({
   role: z.enum(['none', 'member', 'hub']),
   owner: z.string(),
   addresses: z.array(z.string()).describe('Of the team hub, as HOST:PORT'),
+  addresses_fixed: z.boolean().describe('Whether the owner set them'),
+  address_in_use: z.string().nullable().describe('Null unless the link is online'),
   fingerprint: z.string().nullable().describe("SHA-256 of the team hub's certificate"),
   /** `refused`: this machine was revoked, or the certificate changed. Trying again will not help. */
   link: z.enum(['none', 'connecting', 'online', 'offline', 'refused']),
@@ -75,6 +77,12 @@ export const teamRoutes = {
     summary: 'Join a team; nothing is moved or deleted',
     access: ['owner'],
     input: z.object({ invite: z.string().max(4096) }),
+    output: teamStatus,
+  },
+  'PUT /api/team/addresses': {
+    summary: 'Reach the team hub only at these addresses; with none, at those that it advertises',
+    access: ['owner'],
+    input: z.object({ addresses: z.array(z.string().trim().max(255)).max(16) }),
     output: teamStatus,
   },
   'POST /api/team/leave': {

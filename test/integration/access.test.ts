@@ -90,6 +90,7 @@ POST /api/team/invitations                 | key console                | -
 GET /api/team/invitations                  | key console                | -
 DELETE /api/team/invitations/:id           | key console                | -
 POST /api/team/join                        | key console                | -
+PUT /api/team/addresses                    | key console                | -
 POST /api/team/leave                       | key console                | -
 DELETE /api/team/machines/:id              | key console                | -
 POST /api/projects/share                   | key console                | -

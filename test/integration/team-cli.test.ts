@@ -19,6 +19,10 @@ test('two owners open, join, mail, revoke and leave from the command line', asyn
   const { invite } = await runJson(['team', 'invite', 'bob'], ada);
   const joined = await runCli(['team', 'join', invite.slice(0, 40), invite.slice(40)], bob);
   expect(joined.stdout).toContain('Joined as bob.');
+  expect((await runCli(['team', 'addresses', ...opened.addresses], bob)).stdout).toMatch(
+    new RegExp(`\\(set by you\\)\nIn use +${opened.addresses[0]}\n`),
+  );
+  expect(await runJson(['team', 'addresses', '--auto'], bob)).toMatchObject({ addresses_fixed: false });
   expect((await runCli(['discover'], asWeb)).stdout).toContain('api@ada');
   await runJson(['send', 'api@ada', 'I am taking migration 42.'], asWeb);
   await expect.poll(async () => (await ada.as(api.token)('GET /api/inbox/count', {})).unread).toBe(1);

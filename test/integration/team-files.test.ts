@@ -154,6 +154,7 @@ describe('an attachment', () => {
     });
     relay.target = JSON.parse(readFileSync(join(ada.home, 'team/hub.json'), 'utf8')).port;
     await joinTeam(ada, bob, 'bob');
+    await bob.call('PUT /api/team/addresses', { addresses: [`127.0.0.1:${relay.port}`] });
     await joinTeam(ada, cy, 'cy');
     const [api, web, far] = [await agent(ada, 'api'), await agent(bob, 'web'), await agent(cy, 'far')];
     await untilListed(bob, 'far@cy');

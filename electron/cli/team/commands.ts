@@ -1,4 +1,5 @@
 import type { Command } from '../command-line/command.ts';
+import { addresses } from './addresses.ts';
 import { invitations } from './invitations.ts';
 import { invite } from './invite.ts';
 import { join } from './join.ts';
@@ -14,6 +15,7 @@ export const teamCommands: readonly Command[] = [
   invitations,
   join,
   status,
+  addresses,
   machines,
   revoke,
   leave,

@@ -9,6 +9,7 @@ export function teamHandlers({ team }: Parts): Handlers<typeof teamRoutes> {
     'GET /api/team': () => team.status(),
     'POST /api/team/open': (options) => statusAfter(team.open(options)),
     'POST /api/team/join': ({ invite }) => statusAfter(team.join(invite)),
+    'PUT /api/team/addresses': ({ addresses }) => statusAfter(team.fixAddresses(addresses)),
     'POST /api/team/leave': () => statusAfter(team.leave()),
     'DELETE /api/team/machines/:id': ({ id }) => statusAfter(team.revoke(id)),
     async 'POST /api/team/invitations'(input) {

@@ -7,13 +7,13 @@ import type { Content, HeldFile, Readers } from '#shared/contracts/team-link-fil
 import type { LinkCall } from '#shared/contracts/team-link.ts';
 import { codeOf, SconsoleError } from '#shared/errors.ts';
 import { Blobs } from '../../hub/files/blobs.ts';
-import { consume, ifAbsent, type Bytes, type OpenFile } from '../../hub/files/disk.ts';
+import { ifAbsent, type Bytes, type OpenFile } from '../../hub/files/disk.ts';
 import type { Hub } from '../../hub/hub.ts';
 
 export interface FileLink {
   call: LinkCall;
   /** False if the bytes did not match their checksum. */
-  upload(file: Content, bytes: Bytes): Promise<boolean>;
+  upload(file: Content, open: () => Promise<OpenFile>): Promise<boolean>;
   download(file: HeldFile, keep: (bytes: Bytes) => Promise<void>): Promise<void>;
 }
 
@@ -115,7 +115,7 @@ export class Attachments {
 
   #upload(file: Attachment, source: Source): Promise<void> {
     return this.#once(`upload ${file.sha256}`, async () => {
-      const kept = await consume(await this.open(file, source), (bytes) => this.#link().upload(file, bytes));
+      const kept = await this.#link().upload(file, () => this.open(file, source));
       if (!kept) throw damaged(file);
     });
   }

@@ -68,13 +68,14 @@ export class Intake {
     this.#view.takePresence([]);
   }
 
-  async fetch(wait: boolean, signal: AbortSignal): Promise<void> {
+  /** Gives the team hub's addresses, if it named them. */
+  async fetch(wait: boolean, signal: AbortSignal): Promise<string[] | undefined> {
     const { answers, bytes, parcels } = this.#allowances;
     answers.spend(1);
     const news = await this.#client.call(
       'POST /team/fetch',
       { confirm: this.#confirm, stamps: this.#stamps, wait: wait && !this.#shrunk },
-      { signal, received: (size) => bytes.spend(size) },
+      { signal, received: (size) => bytes.spend(size), retryWith: { confirm: [], stamps: {}, wait: false } },
     );
     parcels.spend(news.parcels.length);
     if (news.presence) this.#view.takePresence(news.presence.items);
@@ -91,6 +92,7 @@ export class Intake {
       if (view) this.#stamps[name] = view.stamp;
     }
     if (news.presence || news.digests || news.directory) this.#options.changed();
+    return news.directory && news.addresses;
   }
 
   async #takeDirectory(items: unknown[]): Promise<void> {

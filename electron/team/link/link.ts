@@ -4,7 +4,7 @@ import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
 import type { Attachments, FileLink } from '../files/attachments.ts';
 import { Collector } from '../files/collector.ts';
 import { MailUploads } from '../files/mail-uploads.ts';
-import { forgetTeam, type Membership } from '../membership.ts';
+import { forgetTeam, targetOf, type Membership } from '../membership.ts';
 import type { TeamOptions } from '../options.ts';
 import { pause, WakeFlag } from '../wake-flag.ts';
 import { LinkClient } from './client.ts';
@@ -22,6 +22,8 @@ const refusedRetry = 15_000;
 const outboxRecheck = 5000;
 /** In ms. What a shutdown spares for telling the team hub. */
 const goodbyeTimeout = 1000;
+/** In ms. How long a team hub's process that is back waits for its share of the hosts. */
+const rebalanceEvery = 600_000;
 
 /** This host's connection to its team hub: one loop fetches, one publishes and sends, and one collects files. */
 export class Link {
@@ -35,15 +37,28 @@ export class Link {
   readonly #stopped = new AbortController();
   readonly #work = new WakeFlag();
   readonly #loops: Promise<unknown>;
+  readonly #remember: (membership: Membership) => void;
+  #membership: Membership;
   #state: Exclude<TeamStatus['link'], 'none'> = 'connecting';
   #outage: { since: number; problem: string; needsHuman: boolean } | undefined;
   #sendProblem: string | undefined;
   #failures = 0;
 
-  constructor(options: TeamOptions, membership: Membership, attachments: Attachments) {
+  constructor(
+    options: TeamOptions,
+    membership: Membership,
+    attachments: Attachments,
+    remember: (membership: Membership) => void,
+  ) {
     const { signal } = this.#stopped;
     this.#options = options;
-    this.#client = new LinkClient(membership, membership.credential);
+    this.#membership = membership;
+    this.#remember = remember;
+    this.#client = new LinkClient(targetOf(membership), membership.credential);
+    this.#client.failover.moved = (address) => {
+      options.logger.info({ address }, 'The team link moved to another address.');
+      options.changed();
+    };
     this.#intake = new Intake(options, this.#client, this.view);
     this.#publisher = new Publisher(options, this.call);
     this.#uploads = new MailUploads(options.hub, attachments, signal, this.#send);
@@ -51,6 +66,7 @@ export class Link {
     options.hub.events.on('outbox', this.#send).on('directory', this.localChanged);
     this.#loops = Promise.all([
       this.#keepFetching(),
+      this.#keepRebalancing(),
       this.#keepSending().then(() => this.#uploads.ended()),
       this.#collector.run(() => this.#state === 'online', signal),
     ]);
@@ -58,6 +74,10 @@ export class Link {
 
   get state(): Exclude<TeamStatus['link'], 'none'> {
     return this.#state;
+  }
+
+  get address(): string | undefined {
+    return this.#state === 'online' ? this.#client.failover.address : undefined;
   }
 
   get problem(): string | undefined {
@@ -70,8 +90,7 @@ export class Link {
 
   readonly call: LinkCall = (key, input) => this.#client.call(key, input, { signal: this.#stopped.signal });
 
-  readonly upload: FileLink['upload'] = (file, bytes) =>
-    this.#client.upload(file, bytes, this.#stopped.signal);
+  readonly upload: FileLink['upload'] = (file, open) => this.#client.upload(file, open, this.#stopped.signal);
 
   readonly download: FileLink['download'] = (file, keep) =>
     this.#client.download(file, keep, this.#stopped.signal);
@@ -109,13 +128,35 @@ export class Link {
   async #fetch(): Promise<void> {
     const { signal } = this.#stopped;
     try {
-      await this.#intake.fetch(this.#state === 'online', signal);
+      const advertised = await this.#intake.fetch(this.#state === 'online', signal);
+      if (advertised) this.#learn(advertised);
       if (this.#state !== 'online') this.#cameUp();
     } catch (error) {
       if (signal.aborted) return;
       await this.#wentDown(error).catch((failure: unknown) =>
         this.#options.logger.error({ err: failure }, 'The team link could not record an outage.'),
       );
+    }
+  }
+
+  /** A host that runs the team hub has it in the same process, so there is nothing to fail over to. */
+  #learn(advertised: string[]): void {
+    const earlier = this.#membership;
+    if (earlier.runs_hub || advertised.join() === earlier.advertised?.join()) return;
+    const learnt = { ...earlier, advertised };
+    this.#remember(learnt);
+    this.#membership = learnt;
+    const [{ addresses }, known] = [targetOf(learnt), targetOf(earlier).addresses];
+    if (addresses.join() !== known.join()) this.#client.failover.replace(addresses);
+    this.#options.changed();
+  }
+
+  async #keepRebalancing(): Promise<void> {
+    const { signal } = this.#stopped;
+    for (await pause(rebalanceEvery, signal); !signal.aborted; await pause(rebalanceEvery, signal)) {
+      this.#client.failover.rebalance();
+      // A process that hung may since have stored an old publication over a newer one.
+      this.#publisher.reset();
     }
   }
 

@@ -3,13 +3,12 @@ import { statSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { createSecureContext } from 'node:tls';
 import { z } from 'zod';
-import { hubAddress } from '#shared/contracts/team-link.ts';
 import type { OpenTeamOptions } from '#shared/contracts/team.ts';
 import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
 import { reachableAddresses } from '../../storage/addresses.ts';
 import { readTextFile } from '../../storage/text-file.ts';
+import { checkAddress, defaultPort, withPort } from '../hub-address.ts';
 
-const defaultPort = 58_092;
 const largestPemBytes = 2 ** 20;
 const mostAddresses = 10;
 const loopback = '127.0.0.1';
@@ -33,14 +32,7 @@ export function revisePlan(earlier: HostingPlan | undefined, options: OpenTeamOp
     advertise: options.advertise?.map((name) => name.trim()).filter(Boolean) ?? earlier?.advertise ?? [],
     certificate: readCertificate(options) ?? earlier?.certificate,
   };
-  for (const name of plan.advertise) {
-    const address = withPort(name, defaultPort);
-    if (!hubAddress.safeParse(address).success || !URL.canParse(`https://${address}`)) {
-      throw new SconsoleError('invalid_request', `"${name}" cannot be advertised.`, {
-        remedy: 'Give a host name or an IP address, with `:PORT` if that differs.',
-      });
-    }
-  }
+  for (const name of plan.advertise) checkAddress(name, 'advertised');
   if (plan.listen?.includes(':') && !isIPv6(plan.listen)) {
     throw new SconsoleError('invalid_request', `"${plan.listen}" is not an address to listen on.`, {
       remedy: 'Give the address alone, and the port with `--port`.',
@@ -62,11 +54,6 @@ export function advertisedAddresses({ listen, port, advertise }: HostingPlan): s
 /** Where this host itself finds the listener. */
 export function ownAddress({ listen, port }: HostingPlan): string {
   return withPort(reachableAddresses(listen).at(-1) ?? loopback, port);
-}
-
-function withPort(name: string, port: number): string {
-  if (isIPv6(name)) return `[${name}]:${port}`;
-  return /:\d+$/.test(name) ? name : `${name}:${port}`;
 }
 
 function readCertificate({ cert, key }: OpenTeamOptions): HostingPlan['certificate'] {

@@ -1,0 +1,27 @@
+import { useState, type ReactNode } from 'react';
+import type { TeamStatus } from '#shared/contracts/team.ts';
+import { call } from '../connection/call.ts';
+import { TextField } from '../controls/fields.tsx';
+import { InlineForm } from '../settings/inline-form.tsx';
+import { Entry, Section } from '../settings/section.tsx';
+import { t } from './text.ts';
+
+export function HubAddresses({ team }: { team: TeamStatus }): ReactNode {
+  const [typed, setTyped] = useState(team.addresses_fixed ? team.addresses.join(', ') : '');
+  const save = (): Promise<unknown> =>
+    call('PUT /api/team/addresses', { addresses: typed.match(/[^\s,]+/g) ?? [] });
+  return (
+    <Section title={t('address')} hint={t('addressHint')}>
+      <ul>
+        {team.addresses.map((address) => (
+          <Entry key={address} title={address}>
+            {address === team.address_in_use && <span className="tag good">{t('inUse')}</span>}
+          </Entry>
+        ))}
+      </ul>
+      <InlineForm action={t('setAddresses')} onSubmit={save}>
+        <TextField label={t('onlyThese')} placeholder={t('automatic')} value={typed} onChange={setTyped} />
+      </InlineForm>
+    </Section>
+  );
+}
