@@ -1,4 +1,4 @@
-export interface Tally {
+interface Tally {
   count: number;
   /** The highest wake number among them, or 0. */
   highest: number;

@@ -1,4 +1,4 @@
-export const messageBytes = 500;
+const messageBytes = 500;
 
 const vocabularySize = 30_000;
 const syllables = 'ba co de fi gu ha jo ki le mo na pe qui ro sa ti un ver wo xy'.split(' ');

@@ -39,7 +39,7 @@ export const presence = z.enum([
   'offline',
 ]);
 
-export const peer = z.object({
+const peer = z.object({
   instance_id: instanceId,
   name: z.string(),
   address: z.string(),
@@ -54,7 +54,7 @@ export const peer = z.object({
   ringable: z.boolean().describe('Whether a doorbell can wake it now'),
 });
 
-export const agentSummary = peer.extend({
+const agentSummary = peer.extend({
   unread: z.int(),
   bridge: z.string().nullable().describe('The id of the bridge that it came in through'),
 });
@@ -68,7 +68,7 @@ const credentials = z.object({
   read_token: z.string(),
 });
 
-export const tokenSummary = z.object({
+const tokenSummary = z.object({
   id: z.string(),
   instance_id: instanceId,
   label: z.string(),

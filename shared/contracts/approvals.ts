@@ -6,7 +6,7 @@ import { cursor, instanceId, nextCursor, nothing, pageSize, timestamp, type Rout
  * What happens to another owner's mail. `summarise`: the agent may read it and tell its owner. `hold`: the
  * agent sees nothing until it is approved. `trust`: approved on arrival, until a date. `block`: refused.
  */
-export const policyName = z.enum(['summarise', 'hold', 'trust', 'block']);
+const policyName = z.enum(['summarise', 'hold', 'trust', 'block']);
 
 export const verdictNote = z.string().trim().max(1000);
 

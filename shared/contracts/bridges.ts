@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { projectName } from './agents.ts';
 import { agentRef, instanceId, nothing, timestamp, type Routes } from './route.ts';
 
-export const bridgeStatus = z.object({
+const bridgeStatus = z.object({
   id: z.string(),
   kind: z.enum(['volume', 'chatrooms']),
   folder: z.string(),

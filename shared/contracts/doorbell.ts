@@ -15,9 +15,9 @@ import { check, screenshot, screenState } from './screen.ts';
 const reasonCode = z.enum(Object.keys(doorbellReasons) as DoorbellReason[]);
 
 /** How a ring ended. `interrupted`: the host stopped in the middle of it. */
-export const ringOutcome = z.enum(['ringing', 'confirmed', 'withdrawn', 'interrupted']);
+const ringOutcome = z.enum(['ringing', 'confirmed', 'withdrawn', 'interrupted']);
 
-export const decision = z.object({
+const decision = z.object({
   id: z.int(),
   time: timestamp,
   agent: z.string(),
@@ -30,13 +30,13 @@ export const decision = z.object({
   last_time: timestamp,
 });
 
-export const evidence = z.object({
+const evidence = z.object({
   state: screenState,
   checks: z.array(check),
   screen: screenshot.nullable(),
 });
 
-export const bellStatus = z.object({
+const bellStatus = z.object({
   instance_id: instanceId,
   code: reasonCode,
   reason: z.string(),

@@ -30,7 +30,7 @@ export const attentionItem = z.object({
 });
 
 /** Names what has changed; the console then fetches it again. */
-export const topic = z.enum([
+const topic = z.enum([
   'agents',
   'terminals',
   'mail',
@@ -45,7 +45,7 @@ export const topic = z.enum([
   'bridges',
   'projects',
 ]);
-export const hostEvent = z.object({ type: z.literal('changed'), topics: z.array(topic) });
+const hostEvent = z.object({ type: z.literal('changed'), topics: z.array(topic) });
 
 const self = z.object({
   instance_id: instanceId.describe('The human’s own mailbox'),
@@ -125,4 +125,3 @@ export const hostRoutes = {
 export type AttentionItem = z.infer<typeof attentionItem>;
 export type Topic = z.infer<typeof topic>;
 export type HostEvent = z.infer<typeof hostEvent>;
-export type Self = z.infer<typeof self>;

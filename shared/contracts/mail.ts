@@ -12,12 +12,12 @@ import {
 } from './route.ts';
 
 export const messageId = z.string().trim().min(1).max(100);
-export const deliveryState = z.enum(['queued', 'delivered', 'rung', 'seen', 'handled', 'failed']);
+const deliveryState = z.enum(['queued', 'delivered', 'rung', 'seen', 'handled', 'failed']);
 export const approval = z.enum(['none', 'pending', 'approved', 'rejected']);
 export const partyKind = z.enum(['agent', 'human', 'bot']);
 
 /** A `post` was made in a room. A `question` is an agent's `ask`. Sconsole itself writes a `verdict`, and a `notice` such as of a failure. */
-export const messageKind = z.enum(['mail', 'post', 'question', 'verdict', 'notice']);
+const messageKind = z.enum(['mail', 'post', 'question', 'verdict', 'notice']);
 
 /** Stands outside the body, where no sender can write. */
 export const verdict = z.object({

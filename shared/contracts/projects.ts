@@ -61,7 +61,7 @@ export const post = z.object({
 });
 
 /** The bot's three phases pass at once, so a round is only ever seen in one of the agents' two. */
-export const round = z.object({
+const round = z.object({
   number: z.int(),
   phase: z.enum(['plan', 'work']),
   order: z.array(z.object({ instance_id: instanceId, name: z.string() })),

@@ -6,7 +6,7 @@ export const screenState = z.enum(['idle', 'draft', 'working', 'dialog', 'absent
 export const check = z.object({ name: z.string(), passed: z.boolean(), detail: z.string() });
 
 /** The first and last screen row of the prompt box, counted from 0. */
-export const boxRows = z.object({ top: z.int(), bottom: z.int() });
+const boxRows = z.object({ top: z.int(), bottom: z.int() });
 
 export const screenshot = z.object({
   cols: z.int(),

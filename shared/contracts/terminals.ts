@@ -9,7 +9,7 @@ export const argument = z
   .max(100_000)
   .regex(/^[^\0]*$/, 'must not hold a NUL character');
 
-export const exit = z.object({
+const exit = z.object({
   code: z.int().nullable(),
   signal: z.string().nullable().describe('Such as SIGKILL'),
   stopped: z.boolean().describe('Whether the owner stopped it'),
@@ -19,7 +19,7 @@ export const variableName = z.string().regex(/^[^=\0]+$/);
 export const branchName = argument.min(1).max(200);
 export const role = argument.max(8000).describe('What the agent is for; added to its instructions');
 
-export const worktreeSummary = z.object({
+const worktreeSummary = z.object({
   instance_id: instanceId,
   name: z.string().describe('Its agent’s, or the last that it had if the agent has been removed'),
   path: z.string(),
@@ -28,7 +28,7 @@ export const worktreeSummary = z.object({
   changed: z.int().nullable().describe('Uncommitted and untracked files; null when git has not said'),
 });
 
-export const terminalSummary = z.object({
+const terminalSummary = z.object({
   instance_id: instanceId,
   run: z.string().describe('Changes with each start, so that a viewer knows to reconnect'),
   profile: z.string(),
@@ -46,7 +46,7 @@ export const terminalSummary = z.object({
   worktree: worktreeSummary.nullable(),
 });
 
-export const profileSummary = z.object({
+const profileSummary = z.object({
   id: z.string(),
   label: z.string(),
   command: z.array(z.string()),
@@ -56,7 +56,7 @@ export const profileSummary = z.object({
 });
 
 /** The host's text frames. Output travels as binary frames of UTF-8, after a `snapshot`. */
-export const terminalFrame = z.discriminatedUnion('type', [
+const terminalFrame = z.discriminatedUnion('type', [
   size.extend({ type: z.literal('snapshot'), data: z.string() }),
   size.extend({ type: z.literal('size') }),
   z.object({ type: z.literal('exit'), exit }),

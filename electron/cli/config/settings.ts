@@ -14,7 +14,7 @@ export interface Setting {
   value: string | number | boolean | undefined;
 }
 
-export async function settingsFile(): Promise<SettingsFile> {
+async function settingsFile(): Promise<SettingsFile> {
   const file = await import('../../host/settings-file.ts');
   return new file.SettingsFile(dataFolder());
 }

@@ -5,7 +5,7 @@ import { planLaunches } from './launches.ts';
 import { Source } from './source.ts';
 import { readTeam } from './team.ts';
 
-export interface Step {
+interface Step {
   name: string;
   outcome:
     'started' | 'would start' | 'already running' | 'stopped' | 'would stop' | 'not running' | 'failed';

@@ -12,7 +12,7 @@ import { hasUnseenVerdict, markHandled } from './inbox.ts';
 import { attachmentsOf, findMail, selectMail } from './messages.ts';
 import { RateLimit } from './rate-limit.ts';
 
-export interface Sent {
+interface Sent {
   id: string;
   status: DeliveryState;
   recipient: Party;

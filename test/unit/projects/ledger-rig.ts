@@ -7,7 +7,7 @@ import type { Actor, Person, Submission } from '../../../electron/hub/projects/l
 import { asLedger, createLedgerTables } from '../../../electron/hub/projects/ledger/tables.ts';
 
 export const project = 'shop';
-export const people: Person[] = ['ada', 'alice', 'bob', 'carol', 'web-ui', '철수'].map((name, index) => ({
+const people: Person[] = ['ada', 'alice', 'bob', 'carol', 'web-ui', '철수'].map((name, index) => ({
   id: index + 1,
   name,
   kind: name === 'ada' ? 'human' : 'agent',

@@ -27,7 +27,7 @@ export interface Source {
 }
 
 export const textFields = ['title', 'goal', 'phase', 'notes'] as const;
-export type TextField = (typeof textFields)[number];
+type TextField = (typeof textFields)[number];
 
 export interface PlainTask extends Omit<
   Task,
@@ -57,7 +57,7 @@ export type TaskAction =
   | { kind: 'update'; ref: string; changes: TaskChanges }
   | { kind: 'done'; ref: string; notes: string | null };
 
-export type RoundAction =
+type RoundAction =
   { kind: 'start'; order: Person[] } | { kind: 'turn-end' } | { kind: 'skip' } | { kind: 'stop' };
 
 /** What a post asks of the bot, with every name and spelling settled. */
