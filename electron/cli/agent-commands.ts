@@ -25,5 +25,8 @@ export const ownerWords = [
   'bridge',
   'skills',
   'containers',
+  'backup',
+  'restore',
+  'export',
   'doctor',
 ];

@@ -1,4 +1,5 @@
 import { agentAdminCommands } from './agents/commands.ts';
+import { backupCommands } from './backup/commands.ts';
 import { bridgeCommands } from './bridges/commands.ts';
 import type { Command } from './command-line/command.ts';
 import { configCommands } from './config/commands.ts';
@@ -28,5 +29,6 @@ export const ownerCommands: readonly Command[] = [
   ...bridgeCommands,
   ...containerCommands,
   ...configCommands,
+  ...backupCommands,
   doctor,
 ];

@@ -7,7 +7,7 @@ import { DamagedDatabase } from '../storage/damage.ts';
 import { checkDatabase } from '../storage/sqlite.ts';
 import { teamFormat } from '../team/team-hub/open-database.ts';
 
-/** Every SQLite database of a data folder, with the latest format that this release reads. */
+/** Every SQLite database of a data folder, the busiest last, with the latest format that this release reads. */
 export const databases = {
   station: { file: 'station.db', format: stationFormat },
   bridges: { file: 'bridges.db', format: bridgesFormat },
@@ -19,6 +19,15 @@ export const databases = {
 export function checkBeforeStart(home: string): void {
   const { station, bridges } = databases;
   for (const { file, format } of [station, bridges]) checkDatabase(join(home, file), format);
+  checkHubNotEmptied(home);
+}
+
+/** For commands that read a data folder without starting a host on it. */
+export function checkHubExists(home: string): void {
+  if (!existsSync(join(home, databases.hub.file)))
+    throw new Error(
+      `No host has run on ${home}, so it holds no data. Point SCONSOLE_HOME at your data folder.`,
+    );
   checkHubNotEmptied(home);
 }
 

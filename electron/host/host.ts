@@ -13,6 +13,8 @@ import { writeFileAtomically } from '../storage/atomic-file.ts';
 import { Team } from '../team/team.ts';
 import { Access } from './access.ts';
 import { localDigest } from './attention.ts';
+import { restartRestored } from './backup/restart.ts';
+import { commitRestore, finishRestore } from './backup/swap.ts';
 import { Changes } from './changes.ts';
 import type { Connection } from './client.ts';
 import { Containers } from './containers/containers.ts';
@@ -61,7 +63,7 @@ export interface HostOptions {
 
 export interface Host {
   url: string;
-  /** With the owner's key. */
+  /** With the owner's key, which a restore renews. */
   connection: Connection;
   /** Stops every agent, then the host. */
   close(): Promise<void>;
@@ -71,12 +73,35 @@ type Undo = () => unknown;
 
 /** Runs everything but the window. The desktop app and `sconsole serve` both call it. */
 export async function startHost(options: HostOptions): Promise<Host> {
+  const { home } = options;
+  const ownerName = checkOwnerName(options.owner);
   const undo: Undo[] = [];
+  let unlock: (() => void) | undefined;
+  let connection: Connection = { url: '', token: '' };
+  let restoring = Promise.resolve();
   let closing: Promise<void> | undefined;
-  const close = (): Promise<void> => (closing ??= unwind(undo));
+  const stop = (): Promise<void> => unwind(undo);
+  const close = (): Promise<void> => (closing ??= restoring.then(stop).finally(() => unlock?.()));
+  const start = async (port: number | undefined): Promise<void> => {
+    connection = await assemble({ ...options, port, ownerName, restore }, (step) => undo.push(step));
+  };
+  function restore(): void {
+    if (closing) throw new SconsoleError('unavailable', 'The host is stopping.');
+    commitRestore(home);
+    const port = Number(new URL(connection.url).port);
+    restoring = restartRestored(home, { stop, start: () => start(port) });
+  }
   try {
-    const connection = await assemble(options, (step) => undo.push(step));
-    return { url: connection.url, connection, close };
+    unlock = lockDataFolder(home);
+    finishRestore(home);
+    await start(options.port);
+    return {
+      url: connection.url,
+      get connection() {
+        return connection;
+      },
+      close,
+    };
   } catch (error) {
     await close();
     throw error;
@@ -84,13 +109,13 @@ export async function startHost(options: HostOptions): Promise<Host> {
 }
 
 async function assemble(
-  { home, dist, port, owner }: HostOptions,
+  { home, dist, port, ownerName, restore }: HostOptions & Pick<Parts, 'restore'> & { ownerName: string },
   onClose: (step: Undo) => void,
 ): Promise<Connection> {
-  const ownerName = checkOwnerName(owner);
-  onClose(lockDataFolder(home));
   const settings = new SettingsFile(home);
-  const wantedPort = port ?? settings.current.port;
+  // Read whatever the flags say, so that a file that cannot be used fails the start.
+  const { port: usualPort } = settings.current;
+  const wantedPort = port ?? usualPort;
   checkBeforeStart(home);
 
   const hub = await openHub({
@@ -152,6 +177,7 @@ async function assemble(
   const parts: Parts = {
     home,
     url: () => url,
+    restore,
     logger,
     settings,
     hub,

@@ -18,19 +18,25 @@ export function lockDataFolder(home: string): () => void {
       { cause: error },
     );
   }
-  const lock = new Sqlite(join(home, 'host.lock'), { timeout: 0 });
+  const unlock = tryLock(join(home, 'host.lock'));
+  if (unlock) return unlock;
+  const running = readHostRecord(home);
+  const where = running ? ` (process ${running.pid}, at ${running.url})` : '';
+  throw new Error(
+    `A host is already running on ${home}${where}. Run \`sconsole open\` to reach it, or set SCONSOLE_HOME to another folder.`,
+  );
+}
+
+/** Undefined if another process holds it. */
+export function tryLock(path: string): (() => void) | undefined {
+  const lock = new Sqlite(path, { timeout: 0 });
   try {
     lock.pragma('journal_mode = MEMORY');
     lock.exec('begin exclusive');
   } catch (error) {
     lock.close();
-    if (codeOf(error) !== 'SQLITE_BUSY') throw error;
-    const running = readHostRecord(home);
-    const where = running ? ` (process ${running.pid}, at ${running.url})` : '';
-    throw new Error(
-      `A host is already running on ${home}${where}. Run \`sconsole open\` to reach it, or set SCONSOLE_HOME to another folder.`,
-      { cause: error },
-    );
+    if (codeOf(error) === 'SQLITE_BUSY') return undefined;
+    throw error;
   }
   return () => void lock.close();
 }

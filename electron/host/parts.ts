@@ -17,6 +17,8 @@ export interface Parts {
   home: string;
   /** The local listener's address. */
   url(): string;
+  /** Commits the backup that waits in the data folder, and has the host start again on it. */
+  restore(): void;
   logger: Logger;
   settings: SettingsFile;
   hub: Hub;

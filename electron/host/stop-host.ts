@@ -26,7 +26,7 @@ export async function stopHost(home: string): Promise<boolean> {
   return true;
 }
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   // A signal would also find a process that has ended, until its parent notices.
   if (process.platform !== 'win32') return readProcess(pid) !== undefined;
   try {

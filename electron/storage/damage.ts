@@ -5,9 +5,11 @@ import { codeOf, errorCatalogue, messageOf } from '#shared/errors.ts';
 /** It keeps SQLite's code, so that whoever catches it knows a fault of storage from one of the request. */
 export class DamagedDatabase extends Error {
   readonly code = 'SQLITE_CORRUPT';
+  readonly finding: string;
 
   constructor(path: string, finding: string) {
     super(`${path} is damaged (${finding}) and was left as it is. ${errorCatalogue.database_damaged.remedy}`);
+    this.finding = finding;
   }
 }
 

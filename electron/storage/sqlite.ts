@@ -6,6 +6,14 @@ import { DamagedDatabase, damageNotePath, freezeOnDamage, isDamage } from './dam
 /** In bytes. A larger database would hold up each start, so it is read whole only when there is a reason to. */
 const alwaysScannedUpTo = 64 * 2 ** 20;
 
+export class NewerDatabase extends Error {
+  constructor(path: string, format: number, latestFormat: number) {
+    super(
+      `${path} was written by a newer Sconsole (format ${format}; this one reads up to ${latestFormat}) and was left as it is. Update Sconsole, or set SCONSOLE_HOME to another folder.`,
+    );
+  }
+}
+
 /**
  * Refuses a database that is damaged or from a later release, and gives its format: 0 if there is none yet.
  * It opens the file read-only. `thorough` also compares each index with its table.
@@ -18,11 +26,7 @@ export function checkDatabase(path: string, latestFormat: number, depth?: 'thoro
   try {
     database = new Sqlite(path, { readonly: true });
     const format = schemaVersion(database);
-    if (format > latestFormat) {
-      throw new Error(
-        `${path} was written by a newer Sconsole (format ${format}; this one reads up to ${latestFormat}) and was left as it is. Update Sconsole, or set SCONSOLE_HOME to another folder.`,
-      );
-    }
+    if (format > latestFormat) throw new NewerDatabase(path, format, latestFormat);
     database.prepare('select count(*) from sqlite_schema').get();
     if (depth || existsSync(damageNotePath(path))) scan(database, 'integrity_check');
     else if (format < latestFormat || sizeOf(path) <= alwaysScannedUpTo) scan(database, 'quick_check');
@@ -51,6 +55,13 @@ export function openDatabase(
   database.pragma('foreign_keys = ON');
   freezeOnDamage(database);
   return database;
+}
+
+/** Read-only, inside one transaction. */
+export function openForReading(path: string, latestFormat: number): Sqlite.Database {
+  if (checkDatabase(path, latestFormat) < latestFormat)
+    throw new Error(`${path} is from an earlier release. Start the host on it once, which updates it.`);
+  return new Sqlite(path, { readonly: true }).exec('begin; pragma user_version');
 }
 
 /** For a database whose migrations are plain SQL. They are applied in one commit. */

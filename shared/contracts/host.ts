@@ -107,6 +107,12 @@ export const hostRoutes = {
     }),
     output: settingsSchema,
   },
+  'POST /api/restore': {
+    summary: 'Start again on the backup that `sconsole restore` has checked',
+    access: ['owner'],
+    input: nothing,
+    output: z.object({ pid: z.int().describe('Of the host, which answers before it stops') }),
+  },
   'GET /api/attention': {
     summary: 'What needs the human now',
     access: ['owner', 'phone'],

@@ -76,6 +76,8 @@ export function examine(
   const exportedAs = /^post_id: (\S+)$/m.exec(text)?.[1];
   if (versions.some(({ digest }) => digest === exportedAs)) return undefined;
   const message = parseMessage(text);
+  // Written after the backup that was restored. The bot answers again as the posts are taken in again.
+  if (exportedAs && message.from === botName && lastProcessed === undefined) return undefined;
   const digest = digestOf(message);
   if (versions.some((version) => version.digest === digest)) return undefined;
 

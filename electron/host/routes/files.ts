@@ -2,7 +2,7 @@ import type { fileRoutes, FileVersion } from '#shared/contracts/files.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { bearerOf } from '../../http/bearer.ts';
 import { readUpload } from '../../http/multipart.ts';
-import type { Version } from '../../hub/files/catalogue.ts';
+import { presentVersion, type Version } from '../../hub/files/catalogue.ts';
 import { checkRights } from '../http/guards.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
@@ -10,10 +10,7 @@ import type { Parts } from '../parts.ts';
 export function fileHandlers({ hub, access }: Parts): Handlers<typeof fileRoutes> {
   const { files, directory } = hub;
 
-  function present({ name, size, modified_at, version, sha256, uploader_id }: Version): FileVersion {
-    const uploader = uploader_id === null ? null : directory.get(uploader_id).address;
-    return { name, size, modified: Math.floor(modified_at / 1000), version, sha256, uploader };
-  }
+  const present = (version: Version): FileVersion => presentVersion(directory, version);
 
   function agentOf(workspace: number): string | null {
     const party = directory.find(workspace);

@@ -42,6 +42,10 @@ export function hostHandlers(parts: Parts): Handlers<typeof hostRoutes> {
       changes.announce('settings');
       return settings.current;
     },
+    'POST /api/restore': () => {
+      parts.restore();
+      return { pid: process.pid };
+    },
     'GET /api/attention': () => listAttention(parts),
     'GET /api/events': (_input, _context, socket) => {
       const unsubscribe = changes.subscribe((topics) =>

@@ -1,7 +1,15 @@
+import type { FileVersion } from '#shared/contracts/files.ts';
+import type { Directory } from '../identity/directory.ts';
 import type { Store } from '../storage/store.ts';
 import type { Tables } from '../storage/tables.ts';
 
 export type Version = Tables['file_versions'];
+
+export function presentVersion(directory: Directory, row: Version): FileVersion {
+  const { name, size, modified_at, version, sha256, uploader_id } = row;
+  const uploader = uploader_id === null ? null : directory.get(uploader_id).address;
+  return { name, size, modified: Math.floor(modified_at / 1000), version, sha256, uploader };
+}
 
 /** One workspace's record of versions. */
 export class Catalogue {

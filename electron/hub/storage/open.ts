@@ -1,6 +1,6 @@
 import type Sqlite from 'better-sqlite3';
 import { Kysely, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
-import { openDatabase, schemaVersion } from '../../storage/sqlite.ts';
+import { openDatabase, openForReading, schemaVersion } from '../../storage/sqlite.ts';
 import { createMail } from './migrations/001-mail.ts';
 import { addTeams } from './migrations/002-teams.ts';
 import { addAttachments } from './migrations/003-attachments.ts';
@@ -27,6 +27,11 @@ const migrations = [
 const statementCacheSize = 500;
 
 export const hubFormat = migrations.length;
+
+/** Read-only, and as it was at this call for as long as it stays open. */
+export function readHubDatabase(path: string): Database {
+  return new Kysely<Tables>({ dialect: new SqliteDialect({ database: openForReading(path, hubFormat) }) });
+}
 
 export async function openHubDatabase(path: string): Promise<Database> {
   const sqlite = openDatabase(path, 'FULL', hubFormat);

@@ -1,0 +1,29 @@
+import { resolve } from 'node:path';
+import { dataFolder } from '../../host/data-folder.ts';
+import { defineCommand } from '../command-line/command.ts';
+import { sizeText } from '../files/size-text.ts';
+
+export const backup = defineCommand({
+  name: 'backup',
+  summary: 'Copy mail, projects, files, keys and settings to a new folder',
+  details:
+    'The host may be running, and works on meanwhile. The backup holds secrets, so it is private to you.',
+  parameters: { folder: { about: 'A new or empty folder', place: 'positional', required: true } },
+  examples: ['backup ~/backups/sconsole-monday'],
+  async run({ folder }) {
+    const { backUp } = await import('../../host/backup/back-up.ts');
+    return backUp(dataFolder(), resolve(folder));
+  },
+  text: ({ backup: folder, files, bytes, left_out, team_hub_on_postgres }) =>
+    [
+      `Backed up ${files} files (${sizeText(bytes)}) to ${folder}.`,
+      ...left_out.map(
+        (path) => `Left out ${path}: it is a link or a special file, or its name is not UTF-8.`,
+      ),
+      ...(team_hub_on_postgres
+        ? [
+            'The team hub is on PostgreSQL, which this backup does not hold. Back it up with pg_dump, then copy its shared files.',
+          ]
+        : []),
+    ].join('\n'),
+});

@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+import { settingsSchema } from '#shared/settings.ts';
+import { presentVersion } from '../../hub/files/catalogue.ts';
+import type { Hub } from '../../hub/hub.ts';
+import { presentMail, selectMail, type MailRow } from '../../hub/mail/messages.ts';
+import { loadHub } from '../../hub/open-hub.ts';
+import { readBoard } from '../../hub/projects/ledger/board.ts';
+import { readLog } from '../../hub/projects/ledger/log.ts';
+import { asLedger } from '../../hub/projects/ledger/tables.ts';
+import { presentPosts, presentTasks } from '../../hub/projects/present.ts';
+import { readHubDatabase } from '../../hub/storage/open.ts';
+import { createStore } from '../../hub/storage/store.ts';
+import { checkHubExists, databases } from '../databases.ts';
+import { version } from '../version.ts';
+
+type Pages = AsyncGenerator<({ record: string } & Record<string, unknown>)[]>;
+
+/** Rows held in memory at once. A message may be megabytes long. */
+const pageSize = 100;
+
+/** All that the owner may read, as the API shows it, at one instant. It changes nothing, so it needs no host. */
+export async function* readRecords(home: string): Pages {
+  checkHubExists(home);
+  const store = createStore(readHubDatabase(join(home, databases.hub.file)));
+  try {
+    const hub = await loadHub(store, home, () => settingsSchema.parse({}));
+    const { machine } = hub.directory;
+    const exported_at = new Date().toISOString();
+    yield [
+      { record: 'export', format: 1, version, exported_at, owner: machine.owner.name, machine: machine.name },
+    ];
+    yield* agents(hub);
+    yield* mail(hub);
+    yield* projects(hub);
+    yield* files(hub);
+  } finally {
+    await store.close();
+  }
+}
+
+async function* agents({ store, directory }: Hub): Pages {
+  const rows = await store.db
+    .selectFrom('parties')
+    .select('id')
+    .where('kind', '=', 'agent')
+    .orderBy('registered_at')
+    .execute();
+  yield rows
+    .map(({ id }) => directory.get(id))
+    .map(({ id, name, address, project, machine, modelName, registeredAt, retired }) => ({
+      record: 'agent',
+      instance_id: id,
+      name,
+      address,
+      project,
+      machine: machine.name,
+      model_name: modelName,
+      registered_at: new Date(registeredAt).toISOString(),
+      removed: retired,
+    }));
+}
+
+async function* mail(hub: Hub): Pages {
+  for (let after: number | undefined = 0; after !== undefined;) {
+    const rows: MailRow[] = await selectMail(hub.store.db)
+      .where('deliveries.seq', '>', after)
+      .orderBy('deliveries.seq')
+      .limit(pageSize)
+      .execute();
+    yield rows.map((row) => ({
+      record: 'message',
+      ...withoutNotice(presentMail(hub, hub.directory.human, row)),
+      handled_at: row.handled_at === null ? null : new Date(row.handled_at).toISOString(),
+    }));
+    after = rows.at(-1)?.delivery_seq;
+  }
+}
+
+async function* projects(hub: Hub): Pages {
+  const db = asLedger(hub.store.db);
+  const { human } = hub.directory;
+  for (const { name: project } of await db.selectFrom('projects').select('name').orderBy('name').execute()) {
+    for (let after: number | undefined = 0; after !== undefined;) {
+      const log = await readLog(db, project, after, pageSize);
+      yield (await presentPosts(hub, human, log)).map((post) => ({ record: 'post', ...withoutNotice(post) }));
+      after = log.at(-1)?.seq;
+    }
+    const tasks = await presentTasks(hub, human, (await readBoard(db, project)).tasks, () => false);
+    // Only a running host knows whose terminal has ended.
+    yield tasks.map(({ holder_gone: _unknown, ...task }) => ({ record: 'task', project, ...task }));
+  }
+}
+
+async function* files({ store, directory }: Hub): Pages {
+  const versions = store.db.selectFrom('file_versions');
+  for (const { workspace } of await versions.select('workspace').distinct().orderBy('workspace').execute()) {
+    const rows = await versions
+      .selectAll()
+      .where('workspace', '=', workspace)
+      .orderBy('name')
+      .orderBy('version')
+      .execute();
+    yield rows.map((row) => ({ record: 'file', workspace_id: workspace, ...presentVersion(directory, row) }));
+  }
+}
+
+/** A notice tells an agent how to treat a text, and is no part of it. */
+function withoutNotice<Shown extends { notice: string }>({
+  notice: _notice,
+  ...rest
+}: Shown): Omit<Shown, 'notice'> {
+  return rest;
+}
