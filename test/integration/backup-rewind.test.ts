@@ -30,7 +30,9 @@ test('a restored member sends nothing twice, skips nothing, and catches up with 
 
   await restore(bob, backup);
   await web.send('api@ada', 'after the restore');
-  await expect.poll(api.on(adaAgain).inbox).toEqual(['queued in the backup', 'after the backup', 'after the restore']);
+  await expect
+    .poll(api.on(adaAgain).inbox)
+    .toEqual(['queued in the backup', 'after the backup', 'after the restore']);
   await api.on(adaAgain).send(`web@bob`, 'answer');
   await expect.poll(web.inbox).toEqual(['answer']);
   await expect.poll(() => subjectsOn(bob, 'shop')).toEqual(['After the backup']);
@@ -85,7 +87,13 @@ test('a volume’s mail is taken in once after a restore, whether it came before
   await api.send('7', 'out after');
   await expect.poll(api.inbox).toEqual(['before', 'between', 'after']);
   await expect
-    .poll(() => volume.inbox(7).map(({ content }) => content).filter((text) => text.startsWith('out')).sort())
+    .poll(() =>
+      volume
+        .inbox(7)
+        .map(({ content }) => content)
+        .filter((text) => text.startsWith('out'))
+        .sort(),
+    )
     .toEqual(['out after', 'out between']);
 });
 
@@ -107,5 +115,7 @@ test('a chatrooms folder whose board has moved on pauses, and bridging it again 
   await shop.settle();
   expect(await shop.subjects()).toEqual(subjects);
   expect((await shop.status()).bad_files).toEqual([]);
-  expect((await shop.tasks()).map(({ id, title }) => [id, title])).toEqual(tasks.map(({ id, title }) => [id, title]));
+  expect((await shop.tasks()).map(({ id, title }) => [id, title])).toEqual(
+    tasks.map(({ id, title }) => [id, title]),
+  );
 });

@@ -46,7 +46,8 @@ function alter(backup: string, path: string, change: (place: string) => unknown)
 
 test('a running host goes back to its backup, sets the later data aside, and works on', async () => {
   const { ada, api, files } = await withMail();
-  const next = async () => (await api.call('POST /api/counters/:counter/next', { counter: 'migration' })).value;
+  const next = async () =>
+    (await api.call('POST /api/counters/:counter/next', { counter: 'migration' })).value;
   await upload(files, api.id, 'plan.txt', 'first');
   await upload(files, api.id, 'plan.txt', 'second');
   await ada.call('PUT /api/settings/:key', { key: 'theme', value: 'dark' });
@@ -61,7 +62,9 @@ test('a running host goes back to its backup, sets the later data aside, and wor
   const inside = readdirSync(report.backup, { recursive: true, encoding: 'utf8' });
   expect(['', ...inside].filter((path) => statSync(join(report.backup, path)).mode & 0o077)).toEqual([]);
   // A new kind of file in the data folder must be added to the backup, or to this list.
-  expect(readdirSync(ada.home).filter((name) => !isData(name) && !/^(agents|bin|logs|host\..*)$/.test(name))).toEqual([]);
+  expect(
+    readdirSync(ada.home).filter((name) => !isData(name) && !/^(agents|bin|logs|host\..*)$/.test(name)),
+  ).toEqual([]);
 
   await api.send('api', 'after');
   await api.send('api', 'after again');
@@ -73,15 +76,21 @@ test('a running host goes back to its backup, sets the later data aside, and wor
 
   expect(restarted).toBe(true);
   expect(await api.inbox()).toEqual(['before']);
-  expect(await api.call('GET /api/workspaces/:workspace/files/:name/versions', { workspace: api.id, name: 'plan.txt' }))
-    .toMatchObject([{ version: 2, uploader: 'api@ada' }, { version: 1 }]);
+  expect(
+    await api.call('GET /api/workspaces/:workspace/files/:name/versions', {
+      workspace: api.id,
+      name: 'plan.txt',
+    }),
+  ).toMatchObject([{ version: 2, uploader: 'api@ada' }, { version: 1 }]);
   expect(await (await get(files, filePath(api.id, 'plan.txt'))).text()).toBe('second');
   expect(await (await get(files, `${filePath(api.id, 'plan.txt')}?version=1`)).text()).toBe('first');
   expect((await ada.call('GET /api/settings', {})).theme).toBe('dark');
   expect(readFileSync(join(ada.home, 'profiles/notes.txt'), 'utf8')).toBe('from dotfiles');
   expect(await next()).toBe(3);
   await api.send('api', 'restored');
-  expect((await api.call('GET /api/inbox', { after: cursor })).messages).toMatchObject([{ content: 'restored' }]);
+  expect((await api.call('GET /api/inbox', { after: cursor })).messages).toMatchObject([
+    { content: 'restored' },
+  ]);
   expect((await api.call('GET /api/search', { text: 'restored' })).messages).toHaveLength(1);
   expect((await runCli(['export'], { env: { SCONSOLE_HOME: set_aside } })).stdout).toContain('after again');
   await ada.kill();
@@ -116,8 +125,12 @@ test('a backup taken under sends and uploads is whole, and opens in another fold
   const messages = (await call('GET /api/inbox', { limit: 1000 })).messages.slice(1);
   expect(messages.map(({ id }) => id)).toEqual(expect.arrayContaining(before));
   for (const { id, content, attachments } of messages.slice(-10))
-    expect(await (await get(target, `/api/messages/${id}/attachments/${attachments[0]!.name}`)).text()).toBe(content);
-  for (const { name, version, uploader } of (await call('GET /api/workspaces/:workspace/files', { workspace: api.id })).files.slice(1)) {
+    expect(await (await get(target, `/api/messages/${id}/attachments/${attachments[0]!.name}`)).text()).toBe(
+      content,
+    );
+  for (const { name, version, uploader } of (
+    await call('GET /api/workspaces/:workspace/files', { workspace: api.id })
+  ).files.slice(1)) {
     expect(uploader).toBe('api@ada');
     expect(await (await get(target, filePath(api.id, name))).text()).toBe(`${name} ${version}`);
   }
@@ -134,13 +147,32 @@ test('what cannot be backed up or restored is refused, and changes nothing', asy
   const edit = (path: string, change: (text: string) => string) =>
     writeFileSync(path, change(readFileSync(path, 'latin1')), 'latin1');
   const faults: [string, (backup: string) => unknown][] = [
-    ['hub.db does not match its checksum', (backup) => edit(join(backup, 'hub.db'), (text) => text.replace('before', 'BEFORE'))],
+    [
+      'hub.db does not match its checksum',
+      (backup) => edit(join(backup, 'hub.db'), (text) => text.replace('before', 'BEFORE')),
+    ],
     ['station.db is missing', (backup) => rmSync(join(backup, 'station.db'))],
-    ['manifest.json is not whole', (backup) => edit(join(backup, 'manifest.json'), (text) => text.slice(0, 200))],
-    ['manifest.json is not whole', (backup) => alter(backup, 'team/../../outside', (path) => writeFileSync(path, ''))],
-    ['newer Sconsole', (backup) => edit(join(backup, 'manifest.json'), (text) => text.replace('_backup": 1', '_backup": 2'))],
-    ['newer Sconsole', (backup) => alter(backup, 'hub.db', (path) => withDatabase(path, (db) => db.pragma('user_version = 999')))],
-    ['runs on with the data that it had', (backup) => alter(backup, 'config.json', (path) => writeFileSync(path, '{'))],
+    [
+      'manifest.json is not whole',
+      (backup) => edit(join(backup, 'manifest.json'), (text) => text.slice(0, 200)),
+    ],
+    [
+      'manifest.json is not whole',
+      (backup) => alter(backup, 'team/../../outside', (path) => writeFileSync(path, '')),
+    ],
+    [
+      'newer Sconsole',
+      (backup) => edit(join(backup, 'manifest.json'), (text) => text.replace('_backup": 1', '_backup": 2')),
+    ],
+    [
+      'newer Sconsole',
+      (backup) =>
+        alter(backup, 'hub.db', (path) => withDatabase(path, (db) => db.pragma('user_version = 999'))),
+    ],
+    [
+      'runs on with the data that it had',
+      (backup) => alter(backup, 'config.json', (path) => writeFileSync(path, '{')),
+    ],
   ];
   for (const [index, [complaint, spoil]] of faults.entries()) {
     const backup = join(ada.scratch, `spoilt-${index}`);
@@ -157,30 +189,35 @@ test('a backup that runs out of room leaves nothing behind', async () => {
   const { ada, api, files } = await withMail();
   await upload(files, api.id, 'large.bin', Buffer.alloc(3 * 2 ** 20));
   const command = [process.execPath, entries.owner, 'backup', join(ada.scratch, 'out/backup')];
-  const { stderr } = spawnSync('/bin/sh', ['-c', 'ulimit -f 2048; exec "$@"', 'sh', ...command], { env: ada.env });
+  const { stderr } = spawnSync('/bin/sh', ['-c', 'ulimit -f 2048; exec "$@"', 'sh', ...command], {
+    env: ada.env,
+  });
   expect(String(stderr)).toMatch(/No backup was made.*too large/);
   expect(readdirSync(join(ada.scratch, 'out'))).toEqual([]);
 });
 
-test.each(['ready', 'placing'])('a restore that a crash cut short at "%s" is finished by the next start', async (stage) => {
-  const { ada, api } = await withMail();
-  const backup = await backUp(ada);
-  await api.send('api', 'after');
-  await ada.kill();
-  const present = contentsOf(ada.home);
-  const [incoming, outgoing] = [join(ada.home, 'restore', stage), join(ada.home, 'restore/outgoing')];
-  cpSync(backup, incoming, { recursive: true });
-  rmSync(join(incoming, 'manifest.json'));
-  mkdirSync(outgoing);
-  for (const name of stage === 'ready' ? ['hub.db'] : readdirSync(ada.home).filter(isData))
-    renameSync(join(ada.home, name), join(outgoing, name));
-  if (stage === 'placing') renameSync(join(incoming, 'hub.db'), join(ada.home, 'hub.db'));
+test.each(['ready', 'placing'])(
+  'a restore that a crash cut short at "%s" is finished by the next start',
+  async (stage) => {
+    const { ada, api } = await withMail();
+    const backup = await backUp(ada);
+    await api.send('api', 'after');
+    await ada.kill();
+    const present = contentsOf(ada.home);
+    const [incoming, outgoing] = [join(ada.home, 'restore', stage), join(ada.home, 'restore/outgoing')];
+    cpSync(backup, incoming, { recursive: true });
+    rmSync(join(incoming, 'manifest.json'));
+    mkdirSync(outgoing);
+    for (const name of stage === 'ready' ? ['hub.db'] : readdirSync(ada.home).filter(isData))
+      renameSync(join(ada.home, name), join(outgoing, name));
+    if (stage === 'placing') renameSync(join(incoming, 'hub.db'), join(ada.home, 'hub.db'));
 
-  expect(await api.on(await host({ scratch: ada.scratch })).inbox()).toEqual(['before']);
-  const [aside] = readdirSync(join(ada.home, 'set-aside'));
-  expect(contentsOf(join(ada.home, 'set-aside', aside!))).toMatchObject({
-    'hub.db': present['hub.db'],
-    'station.db': present['station.db'],
-  });
-  expect(existsSync(incoming)).toBe(false);
-});
+    expect(await api.on(await host({ scratch: ada.scratch })).inbox()).toEqual(['before']);
+    const [aside] = readdirSync(join(ada.home, 'set-aside'));
+    expect(contentsOf(join(ada.home, 'set-aside', aside!))).toMatchObject({
+      'hub.db': present['hub.db'],
+      'station.db': present['station.db'],
+    });
+    expect(existsSync(incoming)).toBe(false);
+  },
+);

@@ -53,15 +53,20 @@ test('a host that meets damage writes no more to that file, says why, and can st
   damageTable(path, 'sqlite_autoindex_rooms_1');
   const before = digest(path);
 
-  const damaged = { status: 503, code: 'database_damaged', message: expect.stringContaining('sconsole restore') };
+  const damaged = {
+    status: 503,
+    code: 'database_damaged',
+    message: expect.stringContaining('sconsole restore'),
+  };
   expect(await refusal(call('GET /api/rooms', {}))).toMatchObject(damaged);
   expect(await refusal(send('api', 'refused'))).toMatchObject(damaged);
   expect(existsSync(`${path}.suspect`)).toBe(true);
 
   const { set_aside } = await restore(ada, backup);
   expect(digest(join(set_aside, 'hub.db'))).toBe(before);
-  expect(withDatabase(join(set_aside, 'hub.db'), (db) => db.prepare('select content from messages').pluck().all()))
-    .toEqual(['kept', 'still in the log']);
+  expect(
+    withDatabase(join(set_aside, 'hub.db'), (db) => db.prepare('select content from messages').pluck().all()),
+  ).toEqual(['kept', 'still in the log']);
   await send('api', 'restored');
   expect(await inbox()).toEqual(['kept', 'restored']);
 });
