@@ -1,4 +1,14 @@
 import { defineConfig } from 'vitest/config';
+import { whyNoPostgres } from './test/rig/postgres.ts';
+
+/** Whatever exercises a real team hub runs on SQLite, and again on PostgreSQL. */
+const teamHubSuite = [
+  'test/unit/team/team-hub.test.ts',
+  'test/integration/team-{access,cli,files,joining,machine-names,outages,projects,projects-guards}.test.ts',
+  'test/integration/{chatrooms,volume}-team.test.ts',
+];
+const onPostgres = !whyNoPostgres || process.env.SCONSOLE_TEST_NEEDS_POSTGRES;
+if (!onPostgres) console.warn(`${whyNoPostgres}, so the team hub’s tests run on SQLite only.`);
 
 // Time-outs only catch hangs. They are generous because tests share two cores with real terminals.
 export default defineConfig({
@@ -10,6 +20,14 @@ export default defineConfig({
     projects: [
       { extends: true, test: { name: 'unit', include: ['test/unit/**/*.test.ts'] } },
       { extends: true, test: { name: 'integration', include: ['test/integration/**/*.test.ts'] } },
+      {
+        extends: true,
+        test: {
+          name: 'postgres',
+          include: ['test/postgres/**/*.test.ts', ...(onPostgres ? teamHubSuite : [])],
+          globalSetup: onPostgres ? 'test/rig/postgres-setup.ts' : [],
+        },
+      },
     ],
   },
 });

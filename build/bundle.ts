@@ -18,7 +18,7 @@ function bundleNodeSide(): Promise<RolldownOutput> {
     cwd: root,
     input: entries,
     platform: 'node',
-    external: ['electron', 'better-sqlite3', 'node-pty', 'bufferutil', 'utf-8-validate'],
+    external: ['electron', 'better-sqlite3', 'node-pty', 'bufferutil', 'utf-8-validate', 'pg-native'],
     // CommonJS starts faster than ESM, and each `import()` becomes a chunk that short commands never load.
     output: {
       dir: dist,

@@ -18,6 +18,7 @@ export interface LinkRoute {
 
 export const linkLimits = {
   machines: 500,
+  addresses: 16,
   partiesPerMachine: 1000,
   /** Parcels in one request or answer. Larger batches share more of a commit, and hold up others for longer. */
   batchParcels: 200,
@@ -38,7 +39,7 @@ const invitation = z.object({ id: invitationId, owner: partyName, expires_at: ti
 
 /** `HOST:PORT`, with an IPv6 address in brackets. */
 export const hubAddress = z.string().regex(/^(?:[\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\]):\d{1,5}$/);
-export const hubAddresses = z.array(hubAddress).min(1).max(16);
+export const hubAddresses = z.array(hubAddress).min(1).max(linkLimits.addresses);
 
 export const listedParty = z.object({
   id: teamPartyId,

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { mailParcel } from '../rig/mock-team-hub.ts';
 import type { ServedHost } from '../rig/served-host.ts';
+import { inTeamDatabase } from '../rig/team-database.ts';
 import { joinTeam, teamOf, untilListed } from '../rig/team.ts';
 import { consoleToken } from '../rig/viewer.ts';
 import {
@@ -180,10 +180,8 @@ describe('an attachment', () => {
     await sendFile(ada, api, 'web@bob');
     const { id } = await sendFile(ada, api, 'web@bob', Buffer.from('unwanted'));
     await untilMail(web, 2);
-    const db = new Sqlite(join(ada.home, 'team/team.db'));
-    onTestFinished(() => void db.close());
-    await expect.poll(() => db.prepare('select id from parcels').all()).toEqual([]);
-    db.exec('update file_grants set granted_at = granted_at - 25 * 3600000');
+    await expect.poll(() => inTeamDatabase(ada, 'select id from parcels')).toEqual([]);
+    await inTeamDatabase(ada, 'update file_grants set granted_at = granted_at - 25 * 3600000');
     const verdict = { requests: [{ id, to: web.id }], approval: 'rejected' as const };
     await (
       await consoleOf(bob)

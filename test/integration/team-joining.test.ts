@@ -9,6 +9,7 @@ import { ensureCertificate } from '../../electron/storage/certificate.ts';
 import { readInvitation, writeInvitation } from '../../electron/team/invitation.ts';
 import { attentionOf, decisionsOf, refusal, startPractice } from '../rig/observe.ts';
 import { scratchFolder } from '../rig/served-host.ts';
+import { inTeamDatabase } from '../rig/team-database.ts';
 import { invitationFor, joinTeam, openTeam, teamOf, untilListed, untilOnline } from '../rig/team.ts';
 import { consoleToken } from '../rig/viewer.ts';
 import { agent, host, team, untilDrained, untilLink } from './team-rig/hosts.ts';
@@ -81,9 +82,12 @@ test('an invitation works once, until it expires or is withdrawn, and no secret 
 
   const saved = join(bob.home, 'team/membership.json');
   expect(statSync(saved).mode & 0o077).toBe(0);
-  const onHub = readdirSync(join(ada.home, 'team'))
-    .map((name) => readFileSync(join(ada.home, 'team', name), 'latin1'))
-    .join();
+  const onHub = [
+    ...readdirSync(join(ada.home, 'team'), { withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ name }) => readFileSync(join(ada.home, 'team', name), 'latin1')),
+    JSON.stringify(await inTeamDatabase(ada, 'select * from machines, invitations')),
+  ].join();
   expect(onHub).not.toContain(JSON.parse(readFileSync(saved, 'utf8')).credential);
   expect(onHub).not.toContain(readInvitation(invite).secret);
 });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { refusal } from '../rig/observe.ts';
+import { suiteCluster } from '../rig/team-database.ts';
 import { invitationFor, joinTeam, teamOf, untilListed, untilOnline } from '../rig/team.ts';
 import { agent, host, team, untilDrained, untilLink } from './team-rig/hosts.ts';
 
@@ -145,16 +146,19 @@ test('a host starts although its team hub’s port is taken, and listens once it
   await expect.poll(() => teamOf(again)).toMatchObject({ link: 'online', problem: null });
 });
 
-test('a team database from a newer release is refused and left as it is', async () => {
-  const [ada] = await team(['ada']);
-  await ada.kill();
-  const path = join(ada.home, 'team/team.db');
-  const stored = new Sqlite(path);
-  stored.pragma('user_version = 99');
-  stored.close();
-  const before = readFileSync(path);
-  expect((await teamOf(await host({ scratch: ada.scratch }))).problem).toContain(
-    'written by a newer Sconsole',
-  );
-  expect(readFileSync(path).equals(before)).toBe(true);
-});
+test.skipIf(suiteCluster)(
+  'a SQLite team database from a newer release is refused and left as it is',
+  async () => {
+    const [ada] = await team(['ada']);
+    await ada.kill();
+    const path = join(ada.home, 'team/team.db');
+    const stored = new Sqlite(path);
+    stored.pragma('user_version = 99');
+    stored.close();
+    const before = readFileSync(path);
+    expect((await teamOf(await host({ scratch: ada.scratch }))).problem).toContain(
+      'written by a newer Sconsole',
+    );
+    expect(readFileSync(path).equals(before)).toBe(true);
+  },
+);

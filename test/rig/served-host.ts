@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import type { Call } from '#shared/api-request.ts';
 import { connect } from '../../electron/host/client.ts';
 import { readHostRecord } from '../../electron/host/data-folder.ts';
+import { databaseEnvironment } from './team-database.ts';
 
 export const dist = join(import.meta.dirname, '../../dist');
 
@@ -59,7 +60,7 @@ export function scratchEnvironment(scratch: string): Record<string, string> {
 /** Runs the built `sconsole serve` on a scratch data folder. */
 export async function serveHost(options: ServeOptions = {}): Promise<ServedHost> {
   const scratch = options.scratch ?? scratchFolder();
-  const env = { ...scratchEnvironment(scratch), ...options.env };
+  const env = { ...scratchEnvironment(scratch), ...(await databaseEnvironment(scratch)), ...options.env };
   const args = ['serve', '--json', '--port', String(options.port ?? 0), '--owner', options.owner ?? 'ada'];
   const tap = options.tap ? ['-r', join(import.meta.dirname, '../live/rig/pty-tap.cjs')] : [];
   const child = spawn(process.execPath, [...tap, join(dist, 'cli.cjs'), ...args], {

@@ -1,5 +1,6 @@
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { serveHost, type ServedHost, type ServeOptions } from './served-host.ts';
+import { scratchFolder, serveHost, type ServedHost, type ServeOptions } from './served-host.ts';
 
 /** Polls without a test runner's `expect`, so that browser tests can use this file too. */
 async function until(what: string, holds: () => Promise<boolean>) {
@@ -57,4 +58,20 @@ export async function serveTeam<const Owners extends readonly string[]>(
     throw error;
   }
   return hosts as { -readonly [K in keyof Owners]: ServedHost };
+}
+
+/** Processes that serve one team from an empty database, each a machine of ada's. Stop the first one last. */
+export async function serveHubs(url: string, count: number) {
+  const scratch = scratchFolder();
+  const env = { SCONSOLE_DATABASE_URL: url, SCONSOLE_TEAM_FILES: join(scratch, 'team-files') };
+  const hubs = await Promise.all(
+    Array.from({ length: count }, (_, index) => serveHost({ env, ...(index === 0 && { scratch }) })),
+  );
+  try {
+    await Promise.all(hubs.map(openTeam));
+  } catch (error) {
+    await Promise.all(hubs.map((hub) => hub.stop()));
+    throw error;
+  }
+  return hubs;
 }

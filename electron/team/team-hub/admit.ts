@@ -58,11 +58,12 @@ async function admissionOf(db: TeamDatabase, owner: TeamOwner): Promise<Admissio
     .selectFrom('machines')
     .select('id')
     .where('is_hub', '=', 1)
+    .orderBy('heard_at', (order) => order.desc().nullsLast())
     .executeTakeFirstOrThrow();
   return { owner, hub_machine_id: hubMachine.id };
 }
 
-/** The host that runs the team hub needs no invitation. From then on it is a member like any other. */
+/** A host that runs the team hub needs no invitation: it is a machine of the first one's owner. */
 export async function admitFounder(
   change: TeamChange,
   applicant: Applicant,
@@ -72,7 +73,6 @@ export async function admitFounder(
   const owner =
     (await db.selectFrom('owners').select(['id', 'name']).where('runs_hub', '=', 1).executeTakeFirst()) ??
     (await addOwner(db, ownerName, 1));
-  await db.updateTable('machines').set({ is_hub: 0 }).execute();
   await admit(change, applicant, owner, 1);
   return { owner, hub_machine_id: applicant.machine.id };
 }

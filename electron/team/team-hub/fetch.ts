@@ -2,11 +2,11 @@ import type { TeamMachine } from '#shared/contracts/parcels.ts';
 import { linkLimits, type LinkDecoded, type LinkOutput } from '#shared/contracts/team-link.ts';
 import { fitBatch } from '../batch.ts';
 import { WakeFlag } from '../wake-flag.ts';
-import { authenticate, writeAs, type Member } from './members.ts';
-import { markHeard } from './online.ts';
+import { authenticate, scopeOf, writeAs, type Member } from './members.ts';
+import { heardLately, markHeard } from './online.ts';
 import { digestsView, type ViewName } from './stamps.ts';
 import type { TeamDatabase } from './tables.ts';
-import type { TeamHub } from './team-hub.ts';
+import { readAtOnce, type TeamChange, type TeamHub } from './team-hub.ts';
 import { digestItems, directoryItems, presenceItems } from './views.ts';
 
 type Request = LinkDecoded<'POST /team/fetch'>;
@@ -18,22 +18,14 @@ export async function fetchNews(
   { confirm, stamps, wait }: Request,
   signal: AbortSignal,
 ): Promise<News> {
-  await writeAs(hub, member, async (change) => {
-    await markHeard(change, member);
-    if (confirm.length === 0) return;
-    // By id and not up to a mark: where several processes write, ids can commit out of order.
-    await change.db
-      .deleteFrom('parcels')
-      .where('to_machine', '=', member.machine.id)
-      .where('id', 'in', confirm)
-      .execute();
-  });
+  if (confirm.length > 0 || !heardLately(member))
+    await writeAs(hub, member, (change, current) => checkIn(change, current, confirm), scopeOf(member));
   const flag = new WakeFlag();
   const unsubscribe = hub.wakeups.subscribe(member.machine.id, () => flag.raise());
   const deadline = performance.now() + (wait ? linkLimits.waitMs : 0);
   try {
     for (;;) {
-      const news = await hub.db.transaction().execute((db) => readNews(db, member.credentialHash, stamps));
+      const news = await readAtOnce(hub, (db) => readNews(db, member.credentialHash, stamps));
       const left = deadline - performance.now();
       if (left <= 0 || news.parcels.length > 0 || news.directory || news.presence || news.digests)
         return news;
@@ -43,6 +35,17 @@ export async function fetchNews(
   } finally {
     unsubscribe();
   }
+}
+
+async function checkIn(change: TeamChange, member: Member, confirmed: number[]): Promise<void> {
+  if (!heardLately(member)) await markHeard(change, member);
+  if (confirmed.length === 0) return;
+  // By id and not up to a mark: where several processes write, ids can commit out of order.
+  await change.db
+    .deleteFrom('parcels')
+    .where('to_machine', '=', member.machine.id)
+    .where('id', 'in', confirmed)
+    .execute();
 }
 
 async function readNews(db: TeamDatabase, credentialHash: string, held: Request['stamps']): Promise<News> {
@@ -57,10 +60,10 @@ async function readNews(db: TeamDatabase, credentialHash: string, held: Request[
   const ifChanged = async (
     name: ViewName,
     known: string | undefined,
-    read: () => Promise<unknown[]>,
+    items: () => Promise<unknown[]>,
   ): Promise<News['directory']> => {
     const stamp = stamps.find(({ view }) => view === name)?.stamp ?? '';
-    return stamp === known ? undefined : { stamp, items: await read() };
+    return stamp === known ? undefined : { stamp, items: await items() };
   };
   return {
     ...parcels,

@@ -1,6 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
+import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import { z } from 'zod';
 import type { OpenTeamOptions } from '#shared/contracts/team.ts';
@@ -8,13 +9,14 @@ import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
 import { reachableAddresses } from '../../storage/addresses.ts';
 import { readTextFile } from '../../storage/text-file.ts';
 import { checkAddress, defaultPort, withPort } from '../hub-address.ts';
+import { SavedFile } from '../saved-file.ts';
 
 const largestPemBytes = 2 ** 20;
 const mostAddresses = 10;
 const loopback = '127.0.0.1';
 
 /** How this host runs its team hub. It is kept when the team is closed, so that members find it again. */
-export const hostingPlan = z.object({
+const hostingPlan = z.object({
   listen: z.string().optional(),
   port: z.int(),
   advertise: z.array(z.string()),
@@ -23,6 +25,10 @@ export const hostingPlan = z.object({
 });
 
 export type HostingPlan = z.infer<typeof hostingPlan>;
+
+export function savedPlan(folder: string): SavedFile<HostingPlan> {
+  return new SavedFile(join(folder, 'hub.json'), hostingPlan);
+}
 
 /** What the options leave out stays as it was. */
 export function revisePlan(earlier: HostingPlan | undefined, options: OpenTeamOptions): HostingPlan {

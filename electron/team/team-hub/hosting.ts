@@ -1,49 +1,37 @@
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { OpenTeamOptions } from '#shared/contracts/team.ts';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
 import type { Settings } from '#shared/settings.ts';
-import { ensureCertificate, fingerprintOf } from '../../storage/certificate.ts';
+import { fingerprintOf } from '../../storage/certificate.ts';
 import type { Target } from '../link/dial.ts';
-import { SavedFile } from '../saved-file.ts';
-import { freeUnused, openShelf } from './files/shelf.ts';
-import {
-  advertisedAddresses,
-  hostingPlan,
-  ownAddress,
-  revisePlan,
-  type HostingPlan,
-} from './hosting-plan.ts';
+import type { SavedFile } from '../saved-file.ts';
+import { advertisedAddresses, ownAddress, revisePlan, savedPlan, type HostingPlan } from './hosting-plan.ts';
 import { listen, type Listener } from './listener.ts';
-import { sweep } from './online.ts';
-import { openTeamDatabase } from './open-database.ts';
-import { write, type TeamHub } from './team-hub.ts';
-import { Wakeups } from './wakeups.ts';
-
-/** In ms. Adds to the time after which a silent machine shows as offline. */
-const sweepEvery = 10_000;
+import { placeOf, type Place } from './place.ts';
+import { openStorage, type KeyPair } from './storage.ts';
+import type { TeamHub } from './team-hub.ts';
+import { beginUpkeep } from './upkeep.ts';
 
 interface Running {
   hub: TeamHub;
   plan: HostingPlan;
   listener: Listener;
-  sweeper: NodeJS.Timeout;
+  endUpkeep(): Promise<void>;
 }
 
 /** Runs the team hub on this host. */
 export class Hosting {
-  readonly #folder: string;
+  readonly #place: Place;
   readonly #settings: () => Settings;
   readonly #logger: Logger;
   readonly #saved: SavedFile<HostingPlan>;
   #running: Running | undefined;
 
-  constructor(folder: string, settings: () => Settings, logger: Logger) {
-    this.#folder = folder;
+  constructor(folder: string, settings: () => Settings, logger: Logger, env = process.env) {
+    this.#place = placeOf(folder, env);
     this.#settings = settings;
     this.#logger = logger;
-    this.#saved = new SavedFile(join(folder, 'hub.json'), hostingPlan);
+    this.#saved = savedPlan(folder);
   }
 
   get hub(): TeamHub | undefined {
@@ -56,7 +44,7 @@ export class Hosting {
     const earlier = this.#running?.plan;
     await this.close();
     try {
-      return await this.#run(plan);
+      return await this.#run(plan, options.cert === undefined ? undefined : plan.certificate);
     } catch (error) {
       if (earlier) await this.#run(earlier);
       if (error instanceof SconsoleError) throw error;
@@ -70,19 +58,18 @@ export class Hosting {
     const running = this.#running;
     this.#running = undefined;
     if (!running) return;
-    clearInterval(running.sweeper);
     await running.listener.close();
-    await running.hub.db.destroy();
+    await running.endUpkeep();
+    await running.hub.close();
   }
 
-  async #run(wanted: HostingPlan): Promise<{ hub: TeamHub; target: Target }> {
+  async #run(wanted: HostingPlan, given?: KeyPair): Promise<{ hub: TeamHub; target: Target }> {
     const plan = { ...wanted };
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    const { cert, key } = plan.certificate ?? (await ensureCertificate(this.#folder));
+    const storage = await openStorage(this.#place, { kept: plan.certificate, given }, this.#logger);
+    const { cert, key } = storage.certificate;
     const hub: TeamHub = {
-      shelf: await openShelf(join(this.#folder, 'files')),
-      db: await openTeamDatabase(join(this.#folder, 'team.db')),
-      wakeups: new Wakeups(),
+      ...storage.engine,
+      shelf: storage.shelf,
       settings: this.#settings,
       addresses: () => advertisedAddresses(plan),
     };
@@ -91,18 +78,13 @@ export class Hosting {
       listener = await listen(hub, { ...plan, cert, key }, this.#logger);
       plan.port = listener.port;
       this.#saved.write(plan);
+      const endUpkeep = await beginUpkeep(hub, storage.process, this.#logger);
+      this.#running = { hub, plan, listener, endUpkeep };
     } catch (error) {
       await listener?.close();
-      await hub.db.destroy();
+      await hub.close();
       throw error;
     }
-    const sweeper = setInterval(() => {
-      write(hub, async (change) => {
-        await sweep(change, Date.now());
-        await freeUnused(change.db, hub.shelf, Date.now());
-      }).catch((error: unknown) => this.#logger.error({ err: error }, 'The team hub’s sweep failed.'));
-    }, sweepEvery);
-    this.#running = { hub, plan, listener, sweeper };
     return { hub, target: { addresses: [ownAddress(plan)], fingerprint: fingerprintOf(cert) } };
   }
 }

@@ -1,5 +1,6 @@
 import type { ParcelOf, TeamMachine } from '#shared/contracts/parcels.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import type { Scope } from './engine.ts';
 import type { TeamDatabase } from './tables.ts';
 import { write, type TeamChange, type TeamHub } from './team-hub.ts';
 import { digestsView, touch } from './stamps.ts';
@@ -9,6 +10,7 @@ export interface Member {
   credentialHash: string;
   /** Its owner is the team hub's, who may invite and revoke anyone. */
   ownsHub: boolean;
+  /** It runs the team hub, or one of its processes. */
   isHub: boolean;
   heardAt: number | null;
 }
@@ -42,16 +44,23 @@ export async function authenticate(db: TeamDatabase, credentialHash: string): Pr
   throw new SconsoleError('machine_revoked', 'This machine was revoked, or is not in the team.');
 }
 
-/** A write that fails if the member was revoked while its request was on the way. */
+/** A write that fails if the member was revoked while its request was on the way. `work` gets it as it is now. */
 export function writeAs<T>(
   hub: TeamHub,
   member: Member,
-  work: (change: TeamChange) => Promise<T>,
+  work: (change: TeamChange, current: Member) => Promise<T>,
+  scope: Scope = 'team',
 ): Promise<T> {
-  return write(hub, async (change) => {
-    await authenticate(change.db, member.credentialHash);
-    return work(change);
-  });
+  return write(
+    hub,
+    async (change) => work(change, await authenticate(change.db, member.credentialHash)),
+    scope,
+  );
+}
+
+/** For a write that changes only what is the machine's own, and perhaps one project. Others' run beside it. */
+export function scopeOf({ machine }: Member, projectId?: string): Scope {
+  return projectId === undefined ? [machine.id] : [machine.id, projectId];
 }
 
 export async function revoke(change: TeamChange, by: Member, machineId: string): Promise<void> {
@@ -61,7 +70,8 @@ export async function revoke(change: TeamChange, by: Member, machineId: string):
       remedy: 'Run `sconsole team machines` to see the ids.',
     });
   }
-  if (target.isHub || machineId === by.machine.id) {
+  const isLostProcess = by.isHub && target.heardAt === null;
+  if ((target.isHub && !isLostProcess) || machineId === by.machine.id) {
     throw new SconsoleError('forbidden', 'A machine cannot revoke itself or the team hub.', {
       remedy: 'Run `sconsole team leave` on that machine.',
     });

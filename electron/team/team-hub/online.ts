@@ -12,10 +12,16 @@ const receiptsLast = dayMs;
 /** For this long after its expiry, an invitation's refusal can still name the cause. */
 const invitationsLast = 30 * dayMs;
 
+export function heardLately({ heardAt }: Member): boolean {
+  return heardAt !== null && Math.abs(Date.now() - heardAt) < heardPrecision;
+}
+
 export async function markHeard(change: TeamChange, { machine, heardAt }: Member): Promise<void> {
-  const now = Date.now();
-  if (heardAt !== null && Math.abs(now - heardAt) < heardPrecision) return;
-  await change.db.updateTable('machines').set({ heard_at: now }).where('id', '=', machine.id).execute();
+  await change.db
+    .updateTable('machines')
+    .set({ heard_at: Date.now() })
+    .where('id', '=', machine.id)
+    .execute();
   if (heardAt === null) await touch(change, 'presence');
 }
 

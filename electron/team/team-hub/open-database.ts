@@ -1,24 +1,32 @@
 import { Kysely, sql, SqliteDialect } from 'kysely';
 import { openDatabase, schemaVersion } from '../../storage/sqlite.ts';
-import { createRelay } from './migrations/001-relay.ts';
-import { addFiles } from './migrations/002-files.ts';
-import { addSharedProjects } from './migrations/003-projects.ts';
+import type { Engine } from './engine.ts';
+import { teamFormat, migrateFrom } from './migrations/migrations.ts';
 import type { TeamDatabase, TeamTables } from './tables.ts';
+import { Wakeups } from './wakeups.ts';
 
-/** Append only: a database's format number is how many of these it has had. */
-const migrations = [createRelay, addFiles, addSharedProjects];
+/** With its one connection, transactions take turns: nothing needs a lock, and a woken request waits for the commit. */
+export async function openSqlite(path: string): Promise<Engine> {
+  const db = await openTeamDatabase(path);
+  const wakeups = new Wakeups();
+  return {
+    db,
+    wakeups,
+    lock: async () => undefined,
+    announce: async (_write, topics) => topics.forEach((topic) => wakeups.wake(topic)),
+    close: () => db.destroy(),
+  };
+}
 
-export const teamFormat = migrations.length;
-
-export async function openTeamDatabase(path: string): Promise<TeamDatabase> {
+async function openTeamDatabase(path: string): Promise<TeamDatabase> {
   const sqlite = openDatabase(path, 'FULL', teamFormat);
   const db = new Kysely<TeamTables>({ dialect: new SqliteDialect({ database: sqlite }) });
   const applied = schemaVersion(sqlite);
-  if (applied === migrations.length) return db;
+  if (applied === teamFormat) return db;
   try {
     await db.transaction().execute(async (trx) => {
-      for (const migrate of migrations.slice(applied)) await migrate(trx as unknown as Kysely<unknown>);
-      await sql`pragma user_version = ${sql.lit(migrations.length)}`.execute(trx);
+      await migrateFrom(applied, trx);
+      await sql`pragma user_version = ${sql.lit(teamFormat)}`.execute(trx);
     });
     return db;
   } catch (error) {

@@ -52,11 +52,14 @@ export async function claimIds(db: TeamDatabase, machineId: string, ids: number[
       .where('machine_id', '=', machineId)
       .executeTakeFirstOrThrow();
     if (Number(held) + free.length <= mostIdsPerMachine) {
-      await db
+      // Another machine may be claiming the same ones. In one order, the later waits and does not deadlock.
+      const won = await db
         .insertInto('party_ids')
-        .values(free.map((id) => ({ id, machine_id: machineId })))
+        .values(free.sort((a, b) => a - b).map((id) => ({ id, machine_id: machineId })))
+        .onConflict((conflict) => conflict.doNothing())
+        .returning('id')
         .execute();
-      for (const id of free) holders.set(id, machineId);
+      for (const { id } of won) holders.set(id, machineId);
     }
   }
   return new Set(ids.filter((id) => holders.get(id) !== machineId));

@@ -109,7 +109,8 @@ export async function takeAllowance(
     .select(['window_start', 'window_count'])
     .where('id', '=', machineId)
     .executeTakeFirstOrThrow();
-  const current = stored.window_start <= now && now < stored.window_start + windowMs;
+  // Either way, since the process that began the minute may have a clock that is ahead.
+  const current = Math.abs(now - stored.window_start) < windowMs;
   const [start, used] = current ? [stored.window_start, stored.window_count] : [now, 0];
   const allowed = Math.min(wanted, perMinute - used);
   if (allowed <= 0) {

@@ -1,15 +1,13 @@
 import type { Settings } from '#shared/settings.ts';
+import type { Engine, Scope } from './engine.ts';
 import type { Shelf } from './files/shelf.ts';
 import type { TeamDatabase } from './tables.ts';
-import type { Wakeups } from './wakeups.ts';
 
 /** What the team hub's use cases work on. All that matters is in the database, but for the bytes of files. */
-export interface TeamHub {
-  db: TeamDatabase;
-  wakeups: Wakeups;
+export interface TeamHub extends Engine {
   shelf: Shelf;
   settings(): Settings;
-  /** For invitations. */
+  /** Of this process. */
   addresses(): string[];
 }
 
@@ -19,9 +17,24 @@ export interface TeamChange {
   wake(machineId: string): void;
 }
 
-export async function write<T>(hub: TeamHub, work: (change: TeamChange) => Promise<T>): Promise<T> {
-  const woken = new Set<string>();
-  const result = await hub.db.transaction().execute((db) => work({ db, wake: (id) => void woken.add(id) }));
-  for (const id of woken) hub.wakeups.wake(id);
-  return result;
+/** By default no other write runs beside it, in any process. Narrow the scope only where speed needs it. */
+export function write<T>(
+  engine: Engine,
+  work: (change: TeamChange) => Promise<T>,
+  scope: Scope = 'team',
+): Promise<T> {
+  // At a stricter level it would not see what the write that it waited for has done.
+  const transaction = engine.db.transaction().setIsolationLevel('read committed');
+  return transaction.execute(async (db) => {
+    const woken = new Set<string>();
+    await engine.lock(db, scope);
+    const result = await work({ db, wake: (id) => void woken.add(id) });
+    if (woken.size > 0) await engine.announce(db, [...woken]);
+    return result;
+  });
+}
+
+/** All of its queries see the same moment. */
+export function readAtOnce<T>({ db }: Engine, work: (db: TeamDatabase) => Promise<T>): Promise<T> {
+  return db.transaction().setIsolationLevel('repeatable read').execute(work);
 }

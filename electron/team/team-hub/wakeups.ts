@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 
 export const everyone = '*';
 
-/** Tells waiting fetches to look again. It carries no data, and is all that requests share outside the database. */
+/** Tells waiting fetches to look again. It carries no data, so waking too many is harmless. */
 export class Wakeups {
   readonly #events = new EventEmitter().setMaxListeners(0);
 

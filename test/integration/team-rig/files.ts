@@ -37,7 +37,8 @@ function filesUnder(folder: string) {
     .map(({ name }) => name);
 }
 
-export const onTeamHub = ({ home }: ServedHost) => filesUnder(join(home, 'team/files'));
+export const onTeamHub = ({ home }: ServedHost) =>
+  filesUnder(join(home, 'team/files')).filter((name) => !name.startsWith('sconsole-team-'));
 export const receivedBy = ({ home }: ServedHost) => filesUnder(join(home, 'file_store/received'));
 
 /** Speaks to the team hub with a host's credential, as a modified host could. */

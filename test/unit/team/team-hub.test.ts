@@ -13,11 +13,13 @@ import { mostWaiting } from '../../../electron/team/team-hub/relay.ts';
 import { write } from '../../../electron/team/team-hub/team-hub.ts';
 import { mailParcel } from '../../rig/mock-team-hub.ts';
 import { scratchFolder } from '../../rig/served-host.ts';
+import { databaseEnvironment } from '../../rig/team-database.ts';
 
 /** A real team hub, whose members are bare clients: the first runs it, and each has one party, numbered from 1. */
 async function teamHub(...owners: string[]) {
   const folder = scratchFolder();
-  const hosting = new Hosting(folder, () => settingsSchema.parse({}), pino({ enabled: false }));
+  const env = await databaseEnvironment(folder);
+  const hosting = new Hosting(folder, () => settingsSchema.parse({}), pino({ enabled: false }), env);
   const { hub, target } = await hosting.open({ listen: '127.0.0.1', port: 0 });
   onTestFinished(() => hosting.close().then(() => rmSync(folder, { recursive: true })));
   const clientOf = (secret: string) => {

@@ -110,6 +110,8 @@ export async function touchRoom(
   { project, room, createdAt }: Pick<LoggedPost, 'project' | 'room' | 'createdAt'>,
   pair: LoggedPost['pair'],
 ): Promise<void> {
+  // A time that was taken from a file can have a fraction, which the column cannot hold.
+  const last_post_at = Math.floor(createdAt);
   await db
     .insertInto('rooms')
     .values({
@@ -117,9 +119,9 @@ export async function touchRoom(
       name: room,
       kind: kindOf(room, pair),
       pair: pair && JSON.stringify(pair),
-      last_post_at: createdAt,
+      last_post_at,
     })
-    .onConflict((conflict) => conflict.columns(['project', 'name']).doUpdateSet({ last_post_at: createdAt }))
+    .onConflict((conflict) => conflict.columns(['project', 'name']).doUpdateSet({ last_post_at }))
     .execute();
 }
 

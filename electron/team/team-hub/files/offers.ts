@@ -3,7 +3,7 @@ import type { LinkDecoded, LinkOutput } from '#shared/contracts/team-link.ts';
 import type { Member } from '../members.ts';
 import type { TeamDatabase } from '../tables.ts';
 import type { TeamHub } from '../team-hub.ts';
-import { findHeld, reservationLasts, reserve } from './shelf.ts';
+import { checkMounted, findHeld, reservationLasts, reserve } from './shelf.ts';
 
 /** In ms. A sender offers anew before each try, so by then its mail has been handed over or has failed. */
 const staleAfter = 86_400_000;
@@ -15,6 +15,7 @@ export async function claim(
   member: Member,
   files: Content[],
 ): Promise<{ ids: number[]; missing: string[] }> {
+  await checkMounted(hub.shelf);
   const ids: number[] = [];
   const missing: string[] = [];
   for (const file of files) {

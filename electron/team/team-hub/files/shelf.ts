@@ -1,3 +1,5 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Selectable } from 'kysely';
 import { fileLimits, type Content, type HeldFile } from '#shared/contracts/team-link-files.ts';
@@ -14,15 +16,36 @@ export interface Shelf {
   blobs: Blobs;
   /** Uploads under way, by the id of the held file. */
   arriving: Map<number, Readable>;
+  /** False while a folder that several processes mount is not there. */
+  isMounted(): Promise<boolean>;
+}
+
+/** For a folder that several processes use. `mark` is a file that only the right one has. */
+interface Sharing {
+  process: string;
+  mark: string;
 }
 
 /** In ms. How long an upload that was given up counts against its machine. One that is tried again renews it. */
 export const reservationLasts = 3_600_000;
+/** In ms. Several sweeps, each of which renews it for an upload that outlasts its reservation. */
+const uploadHeardFor = 60_000;
 
-export async function openShelf(folder: string): Promise<Shelf> {
-  const blobs = new Blobs(folder);
+export async function openShelf(folder: string, sharing?: Sharing): Promise<Shelf> {
+  // Each process has its own, or its start would sweep away the others' uploads.
+  const blobs = new Blobs(folder, join(folder, 'incoming', sharing?.process ?? ''));
   await blobs.sweep();
-  return { blobs, arriving: new Map() };
+  const isMounted = async (): Promise<boolean> =>
+    !sharing || (await stat(sharing.mark).catch(() => undefined)) !== undefined;
+  return { blobs, arriving: new Map(), isMounted };
+}
+
+/** Without its folder a process would take files for lost, and store new ones where no other finds them. */
+export async function checkMounted(shelf: Shelf): Promise<void> {
+  if (await shelf.isMounted()) return;
+  throw new SconsoleError('team_hub_away', 'Its folder for files is not mounted.', {
+    remedy: 'Ask its owner to check SCONSOLE_TEAM_FILES.',
+  });
 }
 
 export function findHeld(db: TeamDatabase, { from, sha256, size }: HeldFile): Promise<Held | undefined> {
@@ -70,7 +93,16 @@ export async function reserve(
 }
 
 /** Frees what nobody waits for and nothing shares. Call it in a write, so that no offer comes in between. */
-export async function freeUnused(db: TeamDatabase, { blobs, arriving }: Shelf, now: number): Promise<void> {
+export async function freeUnused(db: TeamDatabase, shelf: Shelf, now: number): Promise<void> {
+  if (!(await shelf.isMounted())) return;
+  const { blobs, arriving } = shelf;
+  // Other processes know of the uploads under way here only by this.
+  await db
+    .updateTable('held_files')
+    .set({ reserved_until: now + uploadHeardFor })
+    .where('id', 'in', [...arriving.keys()])
+    .where('reserved_until', '<', now + uploadHeardFor)
+    .execute();
   const unused = await db
     .selectFrom('held_files')
     .select(['id', 'sha256'])
@@ -80,7 +112,6 @@ export async function freeUnused(db: TeamDatabase, { blobs, arriving }: Shelf, n
     .where('id', 'not in', db.selectFrom('shared_files').select('file_id'))
     .execute();
   for (const { id, sha256 } of unused) {
-    if (arriving.has(id)) continue;
     await db.deleteFrom('held_files').where('id', '=', id).execute();
     const twin = await db
       .selectFrom('held_files')

@@ -8,7 +8,7 @@ import { sendDownload } from '../../../http/download.ts';
 import { writeAs, type Member } from '../members.ts';
 import type { TeamDatabase } from '../tables.ts';
 import type { TeamHub } from '../team-hub.ts';
-import { findHeld, reservationLasts } from './shelf.ts';
+import { checkMounted, findHeld, reservationLasts, type Shelf } from './shelf.ts';
 
 /** The two routes that carry bytes, as a plugin. `identify` runs before any body is read. */
 export function transferRoutes(
@@ -17,7 +17,10 @@ export function transferRoutes(
 ): (server: FastifyInstance) => Promise<void> {
   return async (server) => {
     const members = new WeakMap<object, Member>();
-    server.addHook('onRequest', async (request) => void members.set(request, await identify(request)));
+    server.addHook('onRequest', async (request) => {
+      members.set(request, await identify(request));
+      await checkMounted(hub.shelf);
+    });
 
     server.post('/team/files/download', async (request, reply) => {
       const file = decode(linkTransferRoutes['POST /team/files/download'].input, request.body);
@@ -73,6 +76,9 @@ async function takeUpload(
     arriving.get(held.id)?.destroy();
     arriving.set(held.id, body);
     return held.id;
+  }).catch((error: unknown) => {
+    forget(arriving, body);
+    throw error;
   });
   try {
     await blobs.keep(body, { name: 'file', ...file });
@@ -88,6 +94,10 @@ async function takeUpload(
     if (codeOf(error) === 'ECONNRESET') throw new SconsoleError('invalid_request', 'The upload was cut off.');
     throw error;
   } finally {
-    if (arriving.get(id) === body) arriving.delete(id);
+    forget(arriving, body);
   }
+}
+
+function forget(arriving: Shelf['arriving'], body: IncomingMessage): void {
+  for (const [id, upload] of arriving) if (upload === body) arriving.delete(id);
 }
