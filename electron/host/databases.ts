@@ -5,7 +5,7 @@ import { hubFormat } from '../hub/storage/open.ts';
 import { stationFormat } from '../station/station-database.ts';
 import { DamagedDatabase } from '../storage/damage.ts';
 import { checkDatabase } from '../storage/sqlite.ts';
-import { teamFormat } from '../team/team-hub/open-database.ts';
+import { teamFormat } from '../team/team-hub/migrations/migrations.ts';
 
 /** Every SQLite database of a data folder, the busiest last, with the latest format that this release reads. */
 export const databases = {
