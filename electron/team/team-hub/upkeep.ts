@@ -15,7 +15,7 @@ export async function beginUpkeep(
   process: string,
   logger: Logger,
 ): Promise<() => Promise<void>> {
-  await write(hub, ({ db }) => reportProcess(db, process, hub.addresses()));
+  await write(hub, (change) => reportProcess(change, process, hub.addresses()));
   const ended = new AbortController();
   const failed = (error: unknown): void => {
     // An outage of the database is logged where it is met.
@@ -26,7 +26,7 @@ export async function beginUpkeep(
       await pause(sweepEvery, ended.signal);
       if (ended.signal.aborted) return reportStopped(hub.db, process).catch(failed);
       await write(hub, async (change) => {
-        await reportProcess(change.db, process, hub.addresses());
+        await reportProcess(change, process, hub.addresses());
         await sweep(change, Date.now());
         await freeUnused(change.db, hub.shelf, Date.now());
       }).catch(failed);

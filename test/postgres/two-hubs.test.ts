@@ -8,7 +8,15 @@ import { refusal } from '../rig/observe.ts';
 import { freshSchema } from '../rig/postgres.ts';
 import type { ServedHost } from '../rig/served-host.ts';
 import { suiteCluster } from '../rig/team-database.ts';
-import { invitationFor, joinTeam, openTeam, serveHubs, teamOf, untilListed, untilOnline } from '../rig/team.ts';
+import {
+  invitationFor,
+  joinTeam,
+  openTeam,
+  serveHubs,
+  teamOf,
+  untilListed,
+  untilOnline,
+} from '../rig/team.ts';
 
 // Each hub's own link goes to its own process, so whatever passes between their agents crosses the database.
 describe.skipIf(!suiteCluster)('two processes on PostgreSQL, opened at the same moment', () => {
