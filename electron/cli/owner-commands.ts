@@ -9,6 +9,7 @@ import { doorbellCommands } from './doorbell/commands.ts';
 import { open } from './host/open.ts';
 import { serve } from './host/serve.ts';
 import { stop } from './host/stop.ts';
+import { metricsCommands } from './metrics/commands.ts';
 import { phoneCommands } from './phone/commands.ts';
 import { roundCommands } from './projects/rounds.ts';
 import { sharingCommands } from './projects/sharing.ts';
@@ -28,6 +29,7 @@ export const ownerCommands: readonly Command[] = [
   ...phoneCommands,
   ...bridgeCommands,
   ...containerCommands,
+  ...metricsCommands,
   ...configCommands,
   ...backupCommands,
   doctor,

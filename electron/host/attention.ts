@@ -23,7 +23,7 @@ export async function localDigest(parts: Parts): Promise<Digest> {
   return { attention: (await localItems(parts)).slice(0, mostInDigest), ...(await listRequests(parts.hub)) };
 }
 
-async function localItems(parts: Parts): Promise<AttentionItem[]> {
+export async function localItems(parts: Parts): Promise<AttentionItem[]> {
   const trouble = parts.team.troubleSince();
   const link = trouble === undefined ? [] : [item('team-link', parts.hub.directory.human, trouble)];
   const bridges = parts.bridges.troubles().map((since) => item('bridge', parts.hub.directory.human, since));

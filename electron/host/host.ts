@@ -8,6 +8,7 @@ import { Bridges } from '../bridges/bridges.ts';
 import { createSend } from '../hub/mail/send.ts';
 import { openHub } from '../hub/open-hub.ts';
 import { keepIndexing } from '../hub/search/indexer.ts';
+import { timeSends } from '../metrics/timing.ts';
 import { Station } from '../station/station.ts';
 import { writeFileAtomically } from '../storage/atomic-file.ts';
 import { Team } from '../team/team.ts';
@@ -26,6 +27,7 @@ import { localListener } from './http/local-listener.ts';
 import { createServer } from './http/server.ts';
 import { lockDataFolder } from './lock.ts';
 import { openLog } from './logger.ts';
+import { MetricsListener } from './metrics/metrics-listener.ts';
 import { OwnMachines } from './own-machines.ts';
 import type { Parts } from './parts.ts';
 import { Presences } from './presences.ts';
@@ -39,6 +41,7 @@ import { fileHandlers } from './routes/files.ts';
 import { hostHandlers } from './routes/host.ts';
 import { layoutHandlers } from './routes/layout.ts';
 import { mailHandlers } from './routes/mail.ts';
+import { metricsHandlers } from './routes/metrics.ts';
 import { projectSharingHandlers } from './routes/project-sharing.ts';
 import { projectHandlers } from './routes/projects.ts';
 import { remoteConsoleHandlers } from './routes/remote-console.ts';
@@ -151,7 +154,7 @@ async function assemble(
   onClose(() => team.close());
   await team.projects.load();
   onClose(changes.subscribe(() => team.localChanged()));
-  const send = createSend(hub);
+  const send = timeSends(createSend(hub));
   const containers: Containers = new Containers({
     home,
     hub,
@@ -195,6 +198,9 @@ async function assemble(
   onClose(feedDoorbells(parts));
   onClose(keepIndexing(hub, (error) => logger.warn({ err: error }, 'Could not index for search.')));
 
+  const metrics = new MetricsListener(parts);
+  onClose(() => metrics.close());
+
   let restored = Promise.resolve();
   const handlers = {
     ...hostHandlers(parts),
@@ -213,6 +219,7 @@ async function assemble(
     ...sharingHandlers(parts),
     ...containerHandlers(parts),
     ...bridgeHandlers(parts),
+    ...metricsHandlers(metrics),
   };
   onClose(() => remoteConsole.close());
   onClose(() => containers.close());
@@ -221,6 +228,7 @@ async function assemble(
   url = `http://127.0.0.1:${await listen(server, '127.0.0.1', wantedPort, cannotListen)}`;
   await remoteConsole.start();
   await containers.start();
+  await metrics.start();
   await team.start();
   await bridges.start();
 

@@ -3,6 +3,7 @@ import type { Presence } from '#shared/contracts/agents.ts';
 import type { Evidence } from '#shared/contracts/doorbell.ts';
 import type { ScreenState } from '#shared/contracts/screen.ts';
 import type { TerminalSummary } from '#shared/contracts/terminals.ts';
+import { occurrences } from '../metrics/occurrences.ts';
 import { Bell, type BellOptions } from './doorbell/bell.ts';
 import { systemClock } from './doorbell/clock.ts';
 import { checksOf, type Situation } from './doorbell/conditions.ts';
@@ -72,11 +73,13 @@ export class AgentTerminal {
           const id = log.ring(agentId, reason, this.#sight(situation));
           logged();
           return (outcome) => {
+            occurrences.emit('ring', outcome);
             log.ringEnded(id, outcome);
             logged();
           };
         },
         hold: (reason, situation) => {
+          occurrences.emit('hold', reason);
           log.hold(agentId, reason, () => this.#sight(situation));
           logged();
         },

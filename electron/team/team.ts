@@ -20,7 +20,7 @@ import { SavedFile } from './saved-file.ts';
 import { listMachines } from './status.ts';
 import { Hosting } from './team-hub/hosting.ts';
 import { findMember, removeMachine } from './team-hub/members.ts';
-import { write } from './team-hub/team-hub.ts';
+import { write, type TeamHub } from './team-hub/team-hub.ts';
 import { pause } from './wake-flag.ts';
 
 /** In ms. A port or an address that is not free at the start, as just after a boot, often is a little later. */
@@ -78,6 +78,15 @@ export class Team {
       queued,
       machines: joined ? listMachines(hub.directory, joined.membership, joined.link) : [],
     };
+  }
+
+  get runsHub(): boolean {
+    return this.#role === 'hub';
+  }
+
+  /** Unless it could not be opened. */
+  get teamHub(): TeamHub | undefined {
+    return this.#hosting.hub;
   }
 
   get fingerprint(): string {

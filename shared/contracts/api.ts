@@ -8,6 +8,7 @@ import { fileRoutes, sharingRoutes } from './files.ts';
 import { hostRoutes } from './host.ts';
 import { layoutRoutes } from './layout.ts';
 import { mailRoutes } from './mail.ts';
+import { metricsRoutes } from './metrics.ts';
 import { projectRoutes, projectSharingRoutes } from './projects.ts';
 import { remoteConsoleRoutes } from './remote-console.ts';
 import { searchRoutes } from './search.ts';
@@ -32,6 +33,7 @@ export const api = {
   ...sharingRoutes,
   ...containerRoutes,
   ...bridgeRoutes,
+  ...metricsRoutes,
 };
 
 type Api = typeof api;

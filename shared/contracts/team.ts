@@ -11,7 +11,7 @@ const teamMachineSummary = z.object({
   revocable: z.boolean().describe('Whether this owner may revoke it'),
 });
 
-const teamStatus = z.object({
+export const teamStatus = z.object({
   role: z.enum(['none', 'member', 'hub']),
   owner: z.string(),
   addresses: z.array(z.string()).describe('Of the team hub, as HOST:PORT'),

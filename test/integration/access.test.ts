@@ -143,6 +143,9 @@ POST /api/bridges/chatrooms                | key console                | -
 GET /api/containers                        | key console                | -
 PUT /api/containers                        | key console                | -
 POST /api/containers/upload-tokens         | key console                | -
+
+GET /api/metrics                           | key console                | -
+PUT /api/metrics                           | key console                | -
 `;
 
 const credentials = [

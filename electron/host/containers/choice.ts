@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
 import { writeFileAtomically } from '../../storage/atomic-file.ts';
-import { readTextFile } from '../../storage/text-file.ts';
+import { readChoiceFile } from '../choice-file.ts';
 
 const choice = z.object({
   addresses: z.array(z.string()),
@@ -19,16 +18,9 @@ export const firstChoice: Choice = { addresses: [], port: null, tokenless: false
 const fileName = 'containers.json';
 
 export function readChoice(home: string): Choice {
-  try {
-    return choice.parse(JSON.parse(readTextFile(join(home, fileName))));
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return firstChoice;
-    throw new SconsoleError(
-      'invalid_setting',
-      `${join(home, fileName)} cannot be read: ${codeOf(error) ? messageOf(error) : 'it is damaged'}.`,
-      { remedy: 'Run `sconsole containers on ADDRESS` again.' },
-    );
-  }
+  return (
+    readChoiceFile(join(home, fileName), choice, 'Run `sconsole containers on ADDRESS` again.') ?? firstChoice
+  );
 }
 
 export function writeChoice(home: string, chosen: Choice): void {

@@ -8,6 +8,7 @@ import type { Hub } from '../../hub/hub.ts';
 import { agentRights } from '../../hub/identity/tokens.ts';
 import { reachableAddresses } from '../../storage/addresses.ts';
 import { listen, type Listener } from '../http/listener.ts';
+import { Turns } from '../turns.ts';
 import { firstChoice, readChoice, writeChoice, type Choice } from './choice.ts';
 
 interface Wiring {
@@ -30,7 +31,7 @@ export class Containers {
   #choice = firstChoice;
   #problem: string | null = null;
   #retry: NodeJS.Timeout | undefined;
-  #lastStep: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(wiring: Wiring) {
     this.#wiring = wiring;
@@ -59,7 +60,7 @@ export class Containers {
 
   /** Listens where the owner left it on. A failure becomes the status's `problem`, and the host runs on. */
   start(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       try {
         this.#choice = readChoice(this.#wiring.home);
         await this.#resume();
@@ -71,7 +72,7 @@ export class Containers {
 
   /** What is left out stays as it was. A refusal changes nothing. */
   choose({ addresses, port, tokenless }: Decoded<'PUT /api/containers'>): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const before = this.#choice;
       const wanted: Choice = {
         addresses: [...new Set(addresses?.map((address) => address.trim()) ?? before.addresses)],
@@ -108,7 +109,7 @@ export class Containers {
   }
 
   close(): Promise<void> {
-    return this.#inTurn(() => {
+    return this.#turns.take(() => {
       this.#choice = firstChoice;
       return this.#stop();
     });
@@ -116,12 +117,6 @@ export class Containers {
 
   #portOf({ port }: Choice): number {
     return port ?? this.#wiring.localPort();
-  }
-
-  #inTurn(step: () => Promise<void>): Promise<void> {
-    const result = this.#lastStep.then(step);
-    this.#lastStep = result.catch(() => undefined);
-    return result;
   }
 
   /** Opens each chosen address that is not open, and tries again later while one fails. */
@@ -136,7 +131,8 @@ export class Containers {
     const problem = problems.join(' ') || null;
     if (problem !== this.#problem) this.#wiring.changed();
     this.#problem = problem;
-    if (problem) this.#retry = setTimeout(() => void this.#inTurn(() => this.#resume()), retryEvery).unref();
+    if (problem)
+      this.#retry = setTimeout(() => void this.#turns.take(() => this.#resume()), retryEvery).unref();
   }
 
   async #listen(address: string, port: number): Promise<number> {

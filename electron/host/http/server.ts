@@ -5,6 +5,7 @@ import type { Route } from '#shared/contracts/route.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { readJsonBody } from '../../http/json-body.ts';
 import { asRefusal, sendRefusal } from '../../http/refusal.ts';
+import { timeRequests } from '../../metrics/timing.ts';
 import type { Parts } from '../parts.ts';
 import { trackConnections } from './connections.ts';
 import { serveConsole } from './console-files.ts';
@@ -66,6 +67,7 @@ export async function createServer(
   server.setNotFoundHandler((request) => {
     throw unknownRoute(request);
   });
+  server.addHook('onRequest', timeRequests('host'));
   server.addHook('onRequest', (request, _reply, done) => {
     checkOrigin(listener, request.headers);
     if (request.is404) throw unknownRoute(request);

@@ -1,9 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
 import { writeFileAtomically } from '../../storage/atomic-file.ts';
-import { readTextFile } from '../../storage/text-file.ts';
+import { readChoiceFile } from '../choice-file.ts';
 
 const choice = z.object({
   enabled: z.boolean(),
@@ -19,16 +18,7 @@ export const firstChoice: Choice = { enabled: false, listen: '0.0.0.0', port: 58
 const fileName = 'listener.json';
 
 export function readChoice(folder: string): Choice {
-  const path = join(folder, fileName);
-  try {
-    return choice.parse(JSON.parse(readTextFile(path)));
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return firstChoice;
-    const cause = codeOf(error) ? messageOf(error) : 'it is damaged';
-    throw new SconsoleError('invalid_setting', `${path} cannot be read: ${cause}.`, {
-      remedy: 'Turn the remote console on again.',
-    });
-  }
+  return readChoiceFile(join(folder, fileName), choice, 'Turn the remote console on again.') ?? firstChoice;
 }
 
 export function writeChoice(folder: string, chosen: Choice): void {

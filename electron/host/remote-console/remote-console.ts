@@ -10,6 +10,7 @@ import type { Hub } from '../../hub/hub.ts';
 import { reachableAddresses } from '../../storage/addresses.ts';
 import { ensureCertificate } from '../../storage/certificate.ts';
 import { listen, type Listener } from '../http/listener.ts';
+import { Turns } from '../turns.ts';
 import { firstChoice, readChoice, writeChoice, type Choice } from './choice.ts';
 import { Devices } from './devices.ts';
 
@@ -28,7 +29,7 @@ export class RemoteConsole {
   #choice = firstChoice;
   #open: { server: FastifyInstance; fingerprint: string } | undefined;
   #problem: string | null = null;
-  #lastStep: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(wiring: Wiring) {
     this.#wiring = wiring;
@@ -48,12 +49,12 @@ export class RemoteConsole {
 
   /** Listens if the owner left it on. A failure becomes the status's `problem`, and the host runs on. */
   start(): Promise<void> {
-    return this.#inTurn(() => this.#resume());
+    return this.#turns.take(() => this.#resume());
   }
 
   /** What is left out stays as it was, so that turning it on again never widens it. A refusal changes nothing. */
   choose({ enabled, listen: address, port }: Decoded<'PUT /api/remote-console'>): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const before = this.#choice;
       const wanted = { enabled, listen: address?.trim() || before.listen, port: port ?? before.port };
       if (enabled && this.#open && wanted.listen === before.listen && wanted.port === before.port) return;
@@ -88,13 +89,7 @@ export class RemoteConsole {
   }
 
   close(): Promise<void> {
-    return this.#inTurn(() => this.#stop());
-  }
-
-  #inTurn(step: () => Promise<void>): Promise<void> {
-    const result = this.#lastStep.then(step);
-    this.#lastStep = result.catch(() => undefined);
-    return result;
+    return this.#turns.take(() => this.#stop());
   }
 
   async #resume(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { LinkCall } from '#shared/contracts/team-link.ts';
 import type { TeamStatus } from '#shared/contracts/team.ts';
 import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
+import { occurrences } from '../../metrics/occurrences.ts';
 import type { Attachments, FileLink } from '../files/attachments.ts';
 import { Collector } from '../files/collector.ts';
 import { MailUploads } from '../files/mail-uploads.ts';
@@ -57,6 +58,7 @@ export class Link {
     this.#client = new LinkClient(targetOf(membership), membership.credential);
     this.#client.failover.moved = (address) => {
       options.logger.info({ address }, 'The team link moved to another address.');
+      occurrences.emit('link-moved');
       options.changed();
     };
     this.#intake = new Intake(options, this.#client, this.view);

@@ -8,6 +8,7 @@ import { bearerOf } from '../../http/bearer.ts';
 import { readJsonBody } from '../../http/json-body.ts';
 import { asRefusal, sendRefusal } from '../../http/refusal.ts';
 import { hashSecret } from '../../hub/identity/tokens.ts';
+import { timeRequests } from '../../metrics/timing.ts';
 import { transferRoutes } from './files/transfers.ts';
 import { linkHandlers, type Callers } from './handlers.ts';
 import { checkInvitation } from './invitations.ts';
@@ -48,6 +49,7 @@ export async function listen(hub: TeamHub, options: ListenOptions, logger: Logge
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', (request: FastifyRequest) => readJsonBody(request.raw, bodyLimit));
   server.setErrorHandler(refuse);
+  server.addHook('onRequest', timeRequests('team-hub'));
   // Before any body is read, so that a stranger costs no memory.
   server.addHook('onRequest', (request, _reply, done) => {
     const remedy = 'A host serves its own routes on its local address.';

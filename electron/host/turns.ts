@@ -1,0 +1,10 @@
+/** Runs steps one after another, whether or not the earlier ones failed. */
+export class Turns {
+  #last: Promise<unknown> = Promise.resolve();
+
+  take<T>(step: () => Promise<T>): Promise<T> {
+    const result = this.#last.then(step);
+    this.#last = result.catch(() => undefined);
+    return result;
+  }
+}

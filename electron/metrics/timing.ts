@@ -1,0 +1,36 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { SconsoleError } from '#shared/errors.ts';
+import { occurrences, type Occurrences } from './occurrences.ts';
+
+type Hook = (request: FastifyRequest, reply: FastifyReply, done: () => void) => void;
+
+function stopwatch(): () => number {
+  const start = performance.now();
+  return () => (performance.now() - start) / 1000;
+}
+
+/** A server's first `onRequest` hook. */
+export function timeRequests(listener: Occurrences['request'][0]): Hook {
+  return (request, { raw }, done) => {
+    if (occurrences.listenerCount('request') > 0) {
+      const route = request.is404 ? 'unknown' : `${request.method} ${request.routeOptions.url}`;
+      const seconds = stopwatch();
+      raw.once('finish', () => occurrences.emit('request', listener, route, raw.statusCode, seconds()));
+    }
+    done();
+  };
+}
+
+export function timeSends<Draft, Sent>(send: (draft: Draft) => Promise<Sent>): typeof send {
+  return (draft) => {
+    if (occurrences.listenerCount('send') === 0) return send(draft);
+    const [seconds, sending] = [stopwatch(), send(draft)];
+    void sending
+      .then(
+        () => 'accepted',
+        (error: unknown) => (error instanceof SconsoleError ? error.code : 'internal'),
+      )
+      .then((outcome) => occurrences.emit('send', outcome, seconds()));
+    return sending;
+  };
+}
