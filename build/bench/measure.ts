@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 
 export interface Row {
   measure: string;
@@ -11,6 +12,15 @@ export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();
   return (performance.now() - start) / 1000;
+}
+
+/** Looks ten times a second, which suits a step that is not itself timed. */
+export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
+  const deadline = performance.now() + 300_000;
+  while (!(await holds())) {
+    if (performance.now() > deadline) throw new Error(`Waited five minutes for ${what}.`);
+    await setTimeout(100);
+  }
 }
 
 export function percentile(samples: number[], rank: number): number {
@@ -61,6 +71,18 @@ export function ratioRow(measure: string, { ours, baseline, unit, atMost, atLeas
   if (atMost !== undefined) return { ...row, target: `${atMost}× or less`, missed: !(ratio <= atMost) };
   if (atLeast !== undefined) return { ...row, target: `${atLeast}× or more`, missed: !(ratio >= atLeast) };
   return row;
+}
+
+export function limitRow(
+  measure: string,
+  { value, unit, under }: { value: number; unit: string; under: number },
+): Row {
+  return {
+    measure,
+    figure: amount(value, unit),
+    target: `under ${amount(under, unit)}`,
+    missed: !(value < under),
+  };
 }
 
 /** The processor time that all the process's threads have used so far. */

@@ -1,17 +1,23 @@
 /** `npm run bench [NAME…]` measures the built product, and fails if a target is missed. */
 import { table } from '../../electron/cli/output/table.ts';
+import { idleTerminals } from './idle-terminals.ts';
+import { keyEcho } from './key-echo.ts';
 import { largeFile } from './large-file.ts';
 import { mailCommands } from './mail-commands.ts';
 import type { Row } from './measure.ts';
 import { muchMail } from './much-mail.ts';
 import { sendRate } from './send-rate.ts';
 import { sendToEnter } from './send-to-enter.ts';
+import { terminalOutput } from './terminal-output.ts';
 
 const benchmarks: Record<string, () => Promise<Row[]>> = {
   'send-to-enter': sendToEnter,
   'send-rate': sendRate,
   'mail-commands': mailCommands,
   'much-mail': muchMail,
+  'terminal-output': terminalOutput,
+  'key-echo': keyEcho,
+  'idle-terminals': idleTerminals,
   'large-file': largeFile,
 };
 

@@ -11,12 +11,16 @@ export async function consoleToken(host: ServedHost) {
     .token;
 }
 
-/** Watches a terminal as a window does. It acknowledges output only when told to. */
-export async function openViewer(host: ServedHost, agent: string) {
-  const socket = new WebSocket(
+export async function terminalSocket(host: ServedHost, agent: string) {
+  return new WebSocket(
     `${host.url}/api/terminals/${agent}/stream`,
     socketProtocols(await consoleToken(host)),
   );
+}
+
+/** Watches a terminal as a window does. It acknowledges output only when told to. */
+export async function openViewer(host: ServedHost, agent: string) {
+  const socket = await terminalSocket(host, agent);
   const viewer = {
     screen: new Mirror({ cols: 80, rows: 24, scrollback: 0 }),
     frames: [] as TerminalFrame[],

@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import type { WebSocket } from 'ws';
+import type { ViewerFrame } from '#shared/contracts/terminals.ts';
+import { serveHost, type ServedHost } from '../../test/rig/served-host.ts';
+import { terminalSocket } from '../../test/rig/viewer.ts';
+import { amount, interleaved, percentile, secondsOf, until, type Row } from './measure.ts';
+import { sampleSize, writeSample } from './sample-output.ts';
+import { hostSenders, startLoad } from './send-load.ts';
+
+const rounds = 4;
+const keysEachRound = 100;
+const senderCount = 32;
+const mostAddedMs = 30;
+
+/** Keys go to a program that echoes them: on a quiet host, and beside a flooded terminal and 32 senders. */
+export async function keyEcho(): Promise<Row[]> {
+  const host = await serveHost();
+  try {
+    const sample = writeSample(host.scratch, 20e6);
+    const senders = await hostSenders(host, senderCount);
+    const keyboard = await watch(host, 'typed', 'stty raw -echo; printf ready; exec cat');
+    const echoMs = { quiet: [] as number[], busy: [] as number[] };
+    const load = { sends: 0, bytes: 0, seconds: 0 };
+    await interleaved(rounds, {
+      quiet: () => secondsOf(() => typeKeys(keyboard, echoMs.quiet)),
+      async busy() {
+        const flood = await watch(host, 'flood', 'stty -echo; while cat "$0"; do :; done', sample);
+        flood.on('message', (data: Buffer, isOutput) => isOutput && (load.bytes += data.length));
+        const sending = startLoad(senders);
+        const seconds = await secondsOf(() => typeKeys(keyboard, echoMs.busy));
+        load.sends += await sending.stop();
+        load.seconds += seconds;
+        await host.call('DELETE /api/terminals/:agent', { agent: 'flood' });
+        return seconds;
+      },
+    });
+    const [quiet, busy] = [percentile(echoMs.quiet, 95), percentile(echoMs.busy, 95)];
+    return [
+      {
+        measure: 'Key echo, p95, under a flood and sends',
+        figure: `${amount(busy - quiet, 'ms')} more (${amount(busy, 'ms')} to ${amount(quiet, 'ms')})`,
+        target: `${mostAddedMs} ms more at most`,
+        missed: !(busy - quiet <= mostAddedMs),
+      },
+      {
+        measure: 'Key echo: the load meanwhile',
+        figure: `${amount(load.bytes / 1e6 / load.seconds, 'MB/s')} and ${amount(load.sends / load.seconds, 'sends/s')}`,
+      },
+    ];
+  } finally {
+    await host.stop();
+  }
+}
+
+function send(socket: WebSocket, frame: ViewerFrame): void {
+  socket.send(JSON.stringify(frame));
+}
+
+/** Starts a script under a doorbell, and watches it as a console does. */
+async function watch(host: ServedHost, name: string, ...script: string[]): Promise<WebSocket> {
+  const command = ['/bin/sh', '-c', ...script];
+  await host.call('POST /api/terminals', { name, profile: 'claude-code', command, size: sampleSize });
+  const socket = await terminalSocket(host, name);
+  socket.on(
+    'message',
+    (data: Buffer, isOutput) => isOutput && send(socket, { type: 'ack', bytes: data.length }),
+  );
+  await once(socket, 'message');
+  await until(`output from ${name}`, async () => {
+    return (await host.call('GET /api/terminals/:agent/screen', { agent: name })).text !== '';
+  });
+  return socket;
+}
+
+/** The pauses are uneven, so that the keys cannot fall into step with the host's work. */
+async function typeKeys(socket: WebSocket, echoMs: number[]): Promise<void> {
+  for (let typed = 0; typed < keysEachRound; typed++) {
+    await setTimeout(10 + 30 * Math.random());
+    const seconds = await secondsOf(() => {
+      send(socket, { type: 'input', data: 'k' });
+      return once(socket, 'message', { signal: AbortSignal.timeout(60_000) });
+    });
+    echoMs.push(1000 * seconds);
+  }
+}
