@@ -37,7 +37,7 @@ const labels = numberedLines(readTextFile(file), file).map(({ text, place }) =>
   parseLine(text, place, label, 'a label'),
 );
 const outcomes: Outcome[] = [];
-for await (const judged of judgeCases(file)) {
+for (const judged of judgeCases(file)) {
   const expected = labels[outcomes.length];
   if (expected) outcomes.push({ ...expected, judged });
 }

@@ -11,6 +11,8 @@ import { hostSenders, startLoad } from './send-load.ts';
 const rounds = 4;
 const keysEachRound = 100;
 const senderCount = 32;
+/** In ms. About a thousand sends a second, which leaves most of the host's time to the flood. */
+const sendersRest = 25;
 const mostAddedMs = 30;
 
 /** Keys go to a program that echoes them: on a quiet host, and beside a flooded terminal and 32 senders. */
@@ -27,11 +29,13 @@ export async function keyEcho(): Promise<Row[]> {
       async busy() {
         const flood = await watch(host, 'flood', 'stty -echo; while cat "$0"; do :; done', sample);
         flood.on('message', (data: Buffer, isOutput) => isOutput && (load.bytes += data.length));
-        const sending = startLoad(senders);
+        const sending = startLoad(senders, sendersRest);
         const seconds = await secondsOf(() => typeKeys(keyboard, echoMs.busy));
         load.sends += await sending.stop();
         load.seconds += seconds;
         await host.call('DELETE /api/terminals/:agent', { agent: 'flood' });
+        // A search waits for the index, which would otherwise catch up during the quiet round.
+        await host.call('GET /api/search', { text: 'note' });
         return seconds;
       },
     });

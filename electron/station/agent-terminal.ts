@@ -63,7 +63,7 @@ export class AgentTerminal {
       clock: systemClock,
       timing: profile.timing,
       terminal: {
-        look: (now) => (mirror.steady ? this.#lookout.look(now) : undefined),
+        look: (now) => (terminal.steady ? this.#lookout.look(now) : undefined),
         foreground: () => foreground.check(),
         bracketedPaste: () => mirror.bracketedPaste,
         write: (data) => terminal.write(data),

@@ -194,7 +194,7 @@ export class Station extends EventEmitter<StationEvents> {
     const conversation = resumes ? 'resumed' : opening === 'replace' ? 'lost' : 'new';
     const origin = { restored, conversation, problem: null } as const;
     const run = this.#open(agentId, launch, origin, { ...program, cwd: launch.cwd }, spec.size);
-    if (conversation === 'lost') run.terminal.mirror.write(lostNote, () => {});
+    if (conversation === 'lost') run.terminal.mirror.write(lostNote);
     this.survivors.started(agentId, spec, launch);
     run.terminal.on('exit', (exit) => this.#exited(run, request, exit));
     return identity;

@@ -318,7 +318,7 @@ describe('the log', () => {
     expect(exported.preview).toContain('half a thought');
     writeFileSync(join(host.scratch, exported.cast_name), exported.cast);
     writeFileSync(join(host.scratch, 'labels.jsonl'), exported.label);
-    expect(await Array.fromAsync(judgeCases(join(host.scratch, 'labels.jsonl')))).toMatchObject([
+    expect(Array.from(judgeCases(join(host.scratch, 'labels.jsonl')))).toMatchObject([
       { state: 'draft', input: 'half a thought' },
     ]);
   });

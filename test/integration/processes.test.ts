@@ -13,6 +13,15 @@ beforeEach(async () => void (host = await serveHost()));
 afterEach(() => host.stop());
 
 const stop = (agent: string) => host.call('POST /api/terminals/:agent/stop', { agent });
+const shellTerminal = (script: string) =>
+  new Terminal({
+    program: '/bin/sh',
+    args: ['-c', script],
+    cwd: host.scratch,
+    env: { PATH: '/usr/bin:/bin', TERM: 'xterm' },
+    size: { cols: 80, rows: 24 },
+    scrollback: 100,
+  });
 const pidOnScreen = async (agent: string) => {
   await untilText(host, agent, 'pid ');
   return Number(/pid (\d+)/.exec((await screenOf(host, agent)).text)![1]);
@@ -102,18 +111,18 @@ it('an exit shows its code, after all of a flood that nobody watched', async () 
   expect((await screenOf(host, 'loud')).text).toMatch(/299999\n300000$/);
 });
 
+it('a screen is not steady as output is read, since the rest of a repaint may follow', async () => {
+  const terminal = shellTerminal('printf half');
+  const steady: boolean[] = [];
+  terminal.on('output', () => steady.push(terminal.steady));
+  await terminal.ended;
+  await terminal.betweenReads();
+  expect([...new Set(steady), terminal.steady]).toEqual([false, true]);
+});
+
 it('the last output is kept when floods end while the host stalls', async () => {
-  const terminals = Array.from(
-    { length: 24 },
-    (_, n) =>
-      new Terminal({
-        program: '/bin/sh',
-        args: ['-c', `seq 1 ${15_000 + 900 * n}; echo last words`],
-        cwd: host.scratch,
-        env: { PATH: '/usr/bin:/bin', TERM: 'xterm' },
-        size: { cols: 80, rows: 24 },
-        scrollback: 100,
-      }),
+  const terminals = Array.from({ length: 24 }, (_, n) =>
+    shellTerminal(`seq 1 ${15_000 + 900 * n}; echo last words`),
   );
   const stalls = setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 250), 300);
   await Promise.all(terminals.map(({ ended }) => ended));

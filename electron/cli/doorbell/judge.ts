@@ -19,10 +19,7 @@ export const judge = defineCommand({
   needsNoSecret: true,
   async run({ cases }) {
     const { judgeCases } = await import('../../station/judge/cases.ts');
-    const verdicts = [];
-    for await (const verdict of judgeCases(resolve(cases), join(dataFolder(), 'profiles')))
-      verdicts.push(verdict);
-    return verdicts;
+    return [...judgeCases(resolve(cases), join(dataFolder(), 'profiles'))];
   },
   text: jsonLines,
   json: jsonLines,

@@ -62,9 +62,9 @@ export function terminalHandlers(
     'GET /api/terminals/:agent/screen': async ({ agent }) => {
       await restored();
       const { found } = terminalOf(agent);
-      const { mirror } = found.terminal;
-      await mirror.flushed();
-      return { state: found.evidence().state, text: mirror.text(), exit: found.terminal.exit };
+      await found.terminal.betweenReads();
+      const { mirror, exit } = found.terminal;
+      return { state: found.evidence().state, text: mirror.text(), exit };
     },
     'POST /api/terminals/:agent/input': async (input) => {
       await restored();

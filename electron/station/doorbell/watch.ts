@@ -3,7 +3,7 @@ import type { Foreground } from '../terminal/foreground.ts';
 
 /** What the doorbell can sense of a terminal. */
 export interface Senses {
-  /** Undefined while bytes are unparsed or a frame is half drawn. */
+  /** Undefined while output is arriving or a frame is half drawn. */
   look(now: number): Verdict | undefined;
   foreground(): Foreground;
   bracketedPaste(): boolean;

@@ -49,7 +49,7 @@ function readCases(file: string, loaded: LoadedProfiles): Case[] {
 }
 
 /** Judges every case that shares the recording and CLI of `first`, in one pass through the recording. */
-async function judgeAlike(first: Case, cases: Case[], judged: Map<Case, Judgement>): Promise<void> {
+function judgeAlike(first: Case, cases: Case[], judged: Map<Case, Judgement>): void {
   const alike = cases.filter(({ cast, cli }) => cast === first.cast && cli === first.cli);
   let current = first;
   let replay: Replay | undefined;
@@ -60,7 +60,7 @@ async function judgeAlike(first: Case, cases: Case[], judged: Map<Case, Judgemen
       if (current.events > recording.events.length) {
         throw new Error(`events is ${current.events}, but ${first.cast} has ${recording.events.length}.`);
       }
-      const verdicts = await replay.verdictsAfter(current.events);
+      const verdicts = replay.verdictsAfter(current.events);
       // Where there never was an agent, all that matters is whether any profile would ring.
       const verdict = first.cli === 'none' ? verdicts.find(({ state }) => state === 'idle') : verdicts[0];
       judged.set(current, { state: verdict?.state ?? 'absent', input: verdict?.input ?? '' });
@@ -73,11 +73,11 @@ async function judgeAlike(first: Case, cases: Case[], judged: Map<Case, Judgemen
 }
 
 /** One judgement for each `{cast, events, cli}` line of `file`, in the file's order. */
-export async function* judgeCases(file: string, profilesFolder?: string): AsyncIterable<Judgement> {
+export function* judgeCases(file: string, profilesFolder?: string): Iterable<Judgement> {
   const cases = readCases(file, loadProfiles(profilesFolder));
   const judged = new Map<Case, Judgement>();
   for (const next of cases) {
-    if (!judged.has(next)) await judgeAlike(next, cases, judged);
+    if (!judged.has(next)) judgeAlike(next, cases, judged);
     const judgement = judged.get(next);
     if (judgement) yield judgement;
   }

@@ -24,9 +24,8 @@ export class Replay {
   }
 
   /** Each profile's verdict after `count` events, given just before the next event ends that screen. */
-  async verdictsAfter(count: number): Promise<Verdict[]> {
-    while (this.#played < count) await this.#playNext();
-    await this.mirror.flushed();
+  verdictsAfter(count: number): Verdict[] {
+    while (this.#played < count) this.#playNext();
     const shownAt = this.#events[count - 1]?.atMs ?? 0;
     this.#look(shownAt);
     const waitMs = Math.min(LONGEST_WAIT_MS, (this.#events[count]?.atMs ?? Infinity) - shownAt);
@@ -37,7 +36,7 @@ export class Replay {
     );
   }
 
-  async #playNext(): Promise<void> {
+  #playNext(): void {
     const event = this.#events[this.#played++];
     if (!event) return;
     if (event.kind === 'resize') this.mirror.resize(event.cols, event.rows);
@@ -46,7 +45,6 @@ export class Replay {
     const memory = event.kind === 'marker' ? memoryIn(event.data) : null;
     const dueAt = Math.max(event.atMs, this.#lookedAt + LOOK_INTERVAL_MS);
     if (!memory && dueAt >= (this.#events[this.#played]?.atMs ?? Infinity)) return;
-    await this.mirror.flushed();
     if (memory) for (const lookout of this.lookouts) lookout.adopt(memory, event.atMs);
     else if (!this.mirror.frameOpen) this.#look(event.atMs);
   }

@@ -2,7 +2,13 @@ import { SerializeAddon } from '@xterm/addon-serialize';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type Terminal } from '@xterm/headless';
 import { readScreen, type Screen } from './screen.ts';
-import { cursorVisible, dropHiddenColumns, insideSequence, omittedState } from './xterm-internals.ts';
+import {
+  cursorVisible,
+  dropHiddenColumns,
+  insideSequence,
+  omittedState,
+  parseNow,
+} from './xterm-internals.ts';
 
 /** Milliseconds that an open synchronized frame counts as unfinished. Longer risks less tearing, but a crash mid-frame blinds the doorbell for as long. */
 const FRAME_TIMEOUT_MS = 1000;
@@ -34,10 +40,8 @@ export class Mirror {
   #colors: Colors = { foreground: '#e6e6e6', background: '#121212' };
   #title = '';
   #status = '';
-  #unparsed = 0;
   #frameOpenedAt = 0;
   #unfinished: (string | Uint8Array)[] = [];
-  #disposed = false;
 
   constructor({ cols, rows, scrollback, answer = () => {} }: MirrorOptions) {
     this.#terminal = new xterm.Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: 'off' });
@@ -88,7 +92,6 @@ export class Mirror {
 
   /** Whether the screen is whole. An abandoned frame turns steady with no further output, so ask again. */
   get steady(): boolean {
-    if (this.#unparsed > 0) return false;
     return !this.frameOpen || performance.now() - this.#frameOpenedAt >= FRAME_TIMEOUT_MS;
   }
 
@@ -97,29 +100,15 @@ export class Mirror {
     this.#colors = colors;
   }
 
-  write(data: string | Uint8Array, parsed?: () => void): void {
-    this.#unparsed++;
-    this.#terminal.write(data, () => {
-      this.#unparsed--;
-      if (!insideSequence(this.#terminal)) this.#unfinished.length = 0;
-      else if (this.#unfinished.push(data) > UNFINISHED_LIMIT) this.#unfinished.shift();
-      parsed?.();
-    });
+  write(data: string | Uint8Array): void {
+    parseNow(this.#terminal, data);
+    if (!insideSequence(this.#terminal)) this.#unfinished.length = 0;
+    else if (this.#unfinished.push(data) > UNFINISHED_LIMIT) this.#unfinished.shift();
   }
 
-  /** Takes effect after the output already written, which was drawn for the old size. */
   resize(cols: number, rows: number): void {
-    const apply = (): void => {
-      if (this.#disposed) return;
-      this.#terminal.resize(cols, rows);
-      dropHiddenColumns(this.#terminal);
-    };
-    if (this.#unparsed === 0) apply();
-    else this.write('', apply);
-  }
-
-  flushed(): Promise<void> {
-    return this.#unparsed === 0 ? Promise.resolve() : new Promise((resolve) => this.write('', resolve));
+    this.#terminal.resize(cols, rows);
+    dropHiddenColumns(this.#terminal);
   }
 
   screen(): Screen {
@@ -132,9 +121,8 @@ export class Mirror {
   }
 
   /**
-   * Restores in a viewer what has been parsed so far: send it each later chunk from that chunk's `parsed` callback.
-   * If the output stopped inside an escape sequence, the snapshot ends with the start of that sequence, so the next
-   * chunk completes it in the viewer too.
+   * Restores in a viewer what has been written so far. If the output stopped inside an escape sequence, the snapshot
+   * ends with the start of that sequence, so the next chunk completes it in the viewer too.
    */
   serialize(options: { scrollback?: number } = {}): string {
     const content = this.#serializer
@@ -145,7 +133,6 @@ export class Mirror {
   }
 
   dispose(): void {
-    this.#disposed = true;
     this.#terminal.dispose();
   }
 

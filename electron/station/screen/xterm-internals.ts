@@ -11,12 +11,18 @@ interface Core {
     lines: { length: number; get(row: number): { resize(cols: number, fill: unknown): void } | undefined };
   };
   _inputHandler: {
+    parse(data: string | Uint8Array): void;
     _parser: { currentState: number };
   };
 }
 
 function coreOf(terminal: Terminal): Core {
   return (terminal as Terminal & { _core: Core })._core;
+}
+
+/** xterm's own `write` waits for a timer and then parses for up to 12 ms, and each key's echo would wait for both. */
+export function parseNow(terminal: Terminal, data: string | Uint8Array): void {
+  coreOf(terminal)._inputHandler.parse(data);
 }
 
 export function cursorVisible(terminal: Terminal): boolean {

@@ -15,8 +15,6 @@ export function keepLastOutput(pty: IPty): void {
   const destroy = socket.destroy.bind(socket);
   socket.destroy = (error) => {
     if (!socket.destroyed) {
-      // Each read emits what the stream had kept back while it was paused.
-      while (socket.readableLength > 0) socket.read();
       const rest = readRest(fd);
       if (rest !== '') socket.emit('data', rest);
     }

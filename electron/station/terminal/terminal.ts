@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { constants } from 'node:os';
+import { setTimeout as delay } from 'node:timers/promises';
 import { spawn, type IPty } from 'node-pty';
 import type { Exit, TerminalSize } from '#shared/contracts/terminals.ts';
 import { Mirror } from '../screen/mirror.ts';
@@ -24,11 +25,7 @@ interface TerminalEvents {
   dispose: [];
 }
 
-/** In characters awaiting the mirror. The pty pauses above the first and resumes below the second. */
-const highWater = 100_000;
-const lowWater = 5000;
-
-/** A pty and its headless mirror. Only the mirror sets the pace, so no viewer can stall the agent. */
+/** A pty and its headless mirror. Output is parsed as it is read, so only the mirror sets the pace, and no viewer. */
 export class Terminal extends EventEmitter<TerminalEvents> {
   readonly mirror: Mirror;
   readonly pid: number;
@@ -38,8 +35,8 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   readonly #pty: IPty;
   #open = true;
   #stopping: Promise<void> | undefined;
-  #unparsed = 0;
-  #paused = false;
+  /** Runs from a read until the next timers: the rest of a repaint may still be in the pty. */
+  #reading: Promise<void> | undefined;
 
   constructor({ program, args, cwd, env, size, scrollback }: TerminalOptions) {
     super();
@@ -57,6 +54,16 @@ export class Terminal extends EventEmitter<TerminalEvents> {
     });
   }
 
+  /** Whether the screen is whole, and so fit to be judged. */
+  get steady(): boolean {
+    return !this.#reading && this.mirror.steady;
+  }
+
+  /** Waits for a gap between two reads, which even a flood has. */
+  async betweenReads(): Promise<void> {
+    await this.#reading;
+  }
+
   write(data: string): void {
     if (this.#open) this.#pty.write(data);
   }
@@ -68,7 +75,7 @@ export class Terminal extends EventEmitter<TerminalEvents> {
       // The pty closes a moment before the exit is reported.
     }
     this.mirror.resize(size.cols, size.rows);
-    this.mirror.write('', () => this.emit('resize', size));
+    this.emit('resize', size);
   }
 
   async stop(): Promise<void> {
@@ -92,25 +99,14 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   }
 
   #receive(data: string): void {
-    this.#unparsed += data.length;
-    if (!this.#paused && this.#unparsed > highWater) {
-      this.#paused = true;
-      this.#pty.pause();
-    }
-    this.mirror.write(data, () => {
-      this.#unparsed -= data.length;
-      if (this.#paused && this.#unparsed < lowWater) {
-        this.#paused = false;
-        this.#pty.resume();
-      }
-      this.emit('output', data);
-    });
+    this.#reading ??= delay(0).then(() => (this.#reading = undefined));
+    this.mirror.write(data);
+    this.emit('output', data);
   }
 
   async #exited(code: number, signalNumber: number | undefined): Promise<void> {
     this.#open = false;
     const leftBehind = terminalProcesses(this.pid);
-    await this.mirror.flushed();
     const signal = signalNumber ? signalName(signalNumber) : null;
     this.exit = { code: signal ? null : code, signal, stopped: this.#stopping !== undefined };
     this.emit('exit', this.exit);

@@ -10,6 +10,9 @@ export interface ViewerSocket {
 /** In bytes. A viewer further behind than this skips ahead to a snapshot, which bounds the host's memory. */
 const mostUnpainted = 2 * 2 ** 20;
 
+/** In ms. Output that follows other output is gathered for this long, so that a flood goes in few frames. */
+const gatherMs = 4;
+
 /** Streams a terminal to one window: a snapshot, then whatever follows it. */
 export class Viewer {
   readonly #terminal: Terminal;
@@ -17,6 +20,7 @@ export class Viewer {
   #queued = '';
   #unpainted = 0;
   #behind = false;
+  #gathering = false;
 
   constructor(terminal: Terminal, socket: ViewerSocket) {
     this.#terminal = terminal;
@@ -55,9 +59,15 @@ export class Viewer {
 
   readonly #queue = (data: string): void => {
     if (this.#behind) return;
-    if (this.#queued === '') queueMicrotask(() => this.#flush());
     this.#queued += data;
+    if (!this.#gathering) this.#flushAndGather();
   };
+
+  #flushAndGather(): void {
+    this.#gathering = this.#queued !== '';
+    if (this.#gathering) setTimeout(() => this.#flushAndGather(), gatherMs);
+    this.#flush();
+  }
 
   #flush(): void {
     if (this.#queued === '') return;

@@ -31,7 +31,7 @@ export class Simulation {
   bracketedPaste = true;
   enterKey: 'submits' | 'swallowed' | 'newline' = 'submits';
   handlesMail = true;
-  /** In ms: until the agent reads what is written, and until the mirror has parsed what it paints. */
+  /** In ms: until the agent reads what is written, and until the host has read what it paints. */
   readDelay = 5;
   paintDelay = 2;
   failNext: 'look' | 'log' | undefined;

@@ -27,7 +27,7 @@ function labelsOf(set: string) {
 function judged(cases: unknown[]) {
   const file = join(scratch, 'cases.jsonl');
   writeFileSync(file, cases.map((one) => (typeof one === 'string' ? one : JSON.stringify(one))).join('\r\n'));
-  return Array.fromAsync(judgeCases(file));
+  return [...judgeCases(file)];
 }
 
 const replayOf = (cast: string, cli: string) =>
@@ -39,9 +39,9 @@ const comparable = (text: string) => (/\p{sc=Hangul}/u.test(text) ? text.replace
 describe.each(['screens', 'scripted-screens'])('fixtures/%s', { timeout: 240_000 }, (set) => {
   const labels = labelsOf(set);
 
-  test('every state and draft is judged as labelled, with the cases in reverse order', async () => {
+  test('every state and draft is judged as labelled, with the cases in reverse order', () => {
     const cases = labels.toReversed();
-    const wrong = (await judged(cases)).flatMap(({ state, input }, index) => {
+    const wrong = judged(cases).flatMap(({ state, input }, index) => {
       const label = cases[index];
       return state === label.state && (state !== 'draft' || comparable(input) === comparable(label.input))
         ? []
@@ -50,15 +50,15 @@ describe.each(['screens', 'scripted-screens'])('fixtures/%s', { timeout: 240_000
     expect(wrong).toEqual([]);
   });
 
-  test('an exported moment replays to the verdict that it was captured with', async () => {
+  test('an exported moment replays to the verdict that it was captured with', () => {
     const agents = labels.filter(({ cli }) => cli !== 'none');
     for (const [cast, cases] of Map.groupBy(agents, (label) => label.cast)) {
       const replay = replayOf(readFileSync(cast, 'utf8'), cases[0].cli);
       for (const { events, cli } of cases.toSorted((a, b) => a.events - b.events)) {
-        const verdicts = await replay.verdictsAfter(events);
+        const verdicts = replay.verdictsAfter(events);
         const stored = JSON.stringify(captureMoment(replay.mirror, replay.lookouts[0]!));
         const exported = recordMoment(JSON.parse(stored));
-        const again = await replayOf(exported.cast, cli).verdictsAfter(exported.events);
+        const again = replayOf(exported.cast, cli).verdictsAfter(exported.events);
         const gist = ({ state, input, box }: (typeof again)[0]) => ({ state, input, box });
         expect(again.map(gist), `${cast} after ${events}`).toEqual(verdicts.map(gist));
       }
@@ -66,27 +66,27 @@ describe.each(['screens', 'scripted-screens'])('fixtures/%s', { timeout: 240_000
   });
 });
 
-test('each sentence that a real CLI wrapped is recognised, and only as itself', async () => {
+test('each sentence that a real CLI wrapped is recognised, and only as itself', () => {
   const all: string[] = Object.values(sentences).flatMap(Object.values);
   const pasted = labelsOf('scripted-screens').filter(({ input }) => all.includes(input));
   expect(pasted.length).toBeGreaterThan(15);
   for (const [cast, cases] of Map.groupBy(pasted, (label) => label.cast)) {
     const replay = replayOf(readFileSync(cast, 'utf8'), cases[0].cli);
     for (const { events, input } of cases) {
-      const [verdict] = await replay.verdictsAfter(events);
+      const [verdict] = replay.verdictsAfter(events);
       expect(all.filter((sentence) => boxHolds(verdict!, sentence))).toEqual([input]);
     }
   }
 });
 
-test('the box that Codex draws before its session is up is not idle', async () => {
+test('the box that Codex draws before its session is up is not idle', () => {
   const cast = join(fixtures, 'screens/codex/0.177.3/main-120x36.cast');
-  expect(await judged([{ cast, events: 20, cli: 'codex' }])).toEqual([{ state: 'unknown', input: '' }]);
+  expect(judged([{ cast, events: 20, cli: 'codex' }])).toEqual([{ state: 'unknown', input: '' }]);
 });
 
-test('`none` is idle if any profile would ring, so that it can fail', async () => {
+test('`none` is idle if any profile would ring, so that it can fail', () => {
   const label = labelsOf('screens').find(({ state }) => state === 'idle');
-  expect(await judged([{ ...label, cli: 'none' }])).toEqual([{ state: 'idle', input: '' }]);
+  expect(judged([{ ...label, cli: 'none' }])).toEqual([{ state: 'idle', input: '' }]);
 });
 
 test.each([
@@ -96,9 +96,7 @@ test.each([
   [{ cli: 'vim' }, /line 2: cli "vim" is none of claude-code/],
   [{ cast: 'gone.cast' }, /line 2: Cannot read .*gone\.cast: there is no such file/],
   [{ cast: 'cases.jsonl' }, /line 2: .*line 1 must be an asciicast v2 header/],
-])('a bad case (%j) is refused with its line', async (fault, message) => {
+])('a bad case (%j) is refused with its line', (fault, message) => {
   const [good] = labelsOf('screens');
-  await expect(judged([good, typeof fault === 'string' ? fault : { ...good, ...fault }])).rejects.toThrow(
-    message,
-  );
+  expect(() => judged([good, typeof fault === 'string' ? fault : { ...good, ...fault }])).toThrow(message);
 });

@@ -3,48 +3,41 @@ import { Mirror } from '../../../electron/station/screen/mirror.ts';
 
 afterEach(() => vi.restoreAllMocks());
 
-async function mirrorOf(...chunks: (string | Uint8Array)[]) {
+function mirrorOf(...chunks: (string | Uint8Array)[]) {
   const answers: string[] = [];
   const mirror = new Mirror({ cols: 20, rows: 5, scrollback: 50, answer: (data) => answers.push(data) });
   for (const chunk of chunks) mirror.write(chunk);
-  await mirror.flushed();
   return { mirror, answers };
 }
 
-test('is not steady while bytes wait to be parsed or a frame is open', async () => {
-  const { mirror } = await mirrorOf();
+test('is not steady while a frame is open', () => {
+  const { mirror } = mirrorOf();
   const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
   mirror.write('\x1b[?2026hhalf');
   expect(mirror.steady).toBe(false);
-  await mirror.flushed();
-  expect(mirror.steady).toBe(false);
   mirror.write('\x1b[?2026l');
-  await mirror.flushed();
   expect(mirror.steady).toBe(true);
 
   mirror.write('\x1b[?2026habandoned');
-  await mirror.flushed();
   clock.mockReturnValue(5000);
   expect(mirror.steady).toBe(true);
 });
 
-test('resizes after the output that came first', async () => {
-  const { mirror } = await mirrorOf();
+test('resizes after the output that came first', () => {
+  const { mirror } = mirrorOf();
   mirror.write('\x1b[999Cx');
   mirror.resize(40, 5);
-  await mirror.flushed();
   expect([mirror.cols, mirror.text()]).toEqual([40, `${' '.repeat(19)}x`]);
 });
 
-test('gives emoji two columns, as the view does', async () => {
-  expect((await mirrorOf('🎉')).mirror.screen().cursor.col).toBe(2);
+test('gives emoji two columns, as the view does', () => {
+  expect(mirrorOf('🎉').mirror.screen().cursor.col).toBe(2);
 });
 
-test('answers queries about the device, cursor, modes, colours and status', async () => {
-  const { mirror, answers } = await mirrorOf();
+test('answers queries about the device, cursor, modes, colours and status', () => {
+  const { mirror, answers } = mirrorOf();
   mirror.setColors({ foreground: '#102030', background: '#ffffff' });
   mirror.write('ab\x1b[c\x1b[6n\x1b[?2026$p\x1b]10;?\x07\x1b]11;?\x07\x1b]7501;?\x07');
-  await mirror.flushed();
   expect(answers).toEqual([
     '\x1b[?1;2c',
     '\x1b[1;3R',
@@ -56,8 +49,8 @@ test('answers queries about the device, cursor, modes, colours and status', asyn
   expect(mirror.screen().status).toBe('');
 });
 
-test('never answers with text that the program printed', async () => {
-  const { answers } = await mirrorOf(
+test('never answers with text that the program printed', () => {
+  const { answers } = mirrorOf(
     '\x1b]0;planted\x07\x1b[21t\x1b[20t\x1bP$qplanted\x1b\\\x1bP+qplanted\x1b\\',
     '\x1b]11;planted\x07\x1b]11;?\x07\x1b]52;c;?\x07\x1b]7501;?planted\x07\x05',
   );
@@ -65,32 +58,31 @@ test('never answers with text that the program printed', async () => {
   expect(answers.join()).not.toContain('planted');
 });
 
-test('a snapshot restores scrollback, hidden cursor, scroll region and mouse encoding', async () => {
+test('a snapshot restores scrollback, hidden cursor, scroll region and mouse encoding', () => {
   const lines = Array.from({ length: 12 }, (_, line) => `line ${line}`).join('\r\n');
-  const { mirror } = await mirrorOf(lines, '\x1b[?25l\x1b[?1000h\x1b[?1006h\x1b[2;4r\x1b[4;3H');
-  const viewer = await mirrorOf(mirror.serialize(), '\x1b[?1006$p');
+  const { mirror } = mirrorOf(lines, '\x1b[?25l\x1b[?1000h\x1b[?1006h\x1b[2;4r\x1b[4;3H');
+  const viewer = mirrorOf(mirror.serialize(), '\x1b[?1006$p');
   expect(viewer.mirror.serialize()).toContain('line 0');
   expect(mirror.serialize({ scrollback: 0 })).not.toContain('line 0');
   expect(viewer.answers).toEqual(['\x1b[?1006;1$y']);
   expect(viewer.mirror.screen().cursor).toEqual({ row: 3, col: 2, visible: false });
 
   viewer.mirror.write('\r\nnew');
-  await viewer.mirror.flushed();
   expect(viewer.mirror.screen().lines).toEqual(['line 7', 'line 9', 'line 10', 'new', 'line 11']);
 });
 
-test('a viewer that joins after any character ends with the same screen', async () => {
+test('a viewer that joins after any character ends with the same screen', () => {
   const characters = Array.from('a\x1b[38;5;9m邮件\x1b]0;标题\x1b\\🎉\x1b[?1049h\x1b[2;3H\x1b[1m끝\x1b[0m.');
-  const whole = (await mirrorOf(characters.join(''))).mirror.serialize();
+  const whole = mirrorOf(characters.join('')).mirror.serialize();
   for (let cut = 1; cut < characters.length; cut++) {
-    const { mirror } = await mirrorOf(...characters.slice(0, cut));
-    const viewer = await mirrorOf(mirror.serialize(), characters.slice(cut).join(''));
+    const { mirror } = mirrorOf(...characters.slice(0, cut));
+    const viewer = mirrorOf(mirror.serialize(), characters.slice(cut).join(''));
     expect(viewer.mirror.serialize(), `after ${cut} characters`).toBe(whole);
   }
 });
 
-test('a snapshot of a narrowed alternate screen holds only what is in sight', async () => {
-  const { mirror } = await mirrorOf(`\x1b[?1049h${'a'.repeat(19)}\r\nb`);
+test('a snapshot of a narrowed alternate screen holds only what is in sight', () => {
+  const { mirror } = mirrorOf(`\x1b[?1049h${'a'.repeat(19)}\r\nb`);
   mirror.resize(10, 5);
-  expect((await mirrorOf(mirror.serialize())).mirror.text()).toBe(`${'a'.repeat(10)}\nb`);
+  expect(mirrorOf(mirror.serialize()).mirror.text()).toBe(`${'a'.repeat(10)}\nb`);
 });
