@@ -6,6 +6,7 @@ import { standingOf, type Standing } from '../approvals/gate.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
 import { enqueue, mailParcel } from '../relay/outbox.ts';
+import { batchInsert } from '../storage/batch-insert.ts';
 import type { Change } from '../storage/store.ts';
 import type { Tables } from '../storage/tables.ts';
 
@@ -39,17 +40,33 @@ export function newMessageId(): string {
   return `msg_${Math.floor(now / 1000)}_${milliseconds}${uuid.slice(0, 5)}${uuid.slice(-8)}`;
 }
 
+const insertMessages = batchInsert<Insertable<Tables['messages']>>((db, rows) =>
+  db.insertInto('messages').values(rows),
+);
+const insertDeliveries = batchInsert<Insertable<Tables['deliveries']>>((db, rows) =>
+  db.insertInto('deliveries').values(rows),
+);
+const upsertMembers = batchInsert<Tables['thread_members']>((db, rows) =>
+  db
+    .insertInto('thread_members')
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict
+        .columns(['thread', 'party_id'])
+        .doUpdateSet((eb) => ({ last_seq: eb.ref('excluded.last_seq') })),
+    ),
+);
+
 /** The one place where mail enters the hub. Letters with one id are one message, with a delivery for each. */
 export async function deliver(hub: Hub, change: Change, letters: Letter[]): Promise<void> {
   if (letters.length === 0) return;
-  const stored = await change.db
-    .insertInto('messages')
-    .values([...new Map(letters.map((letter) => [letter.id, letter])).values()].map(messageRow))
-    .returning(['id', 'seq'])
-    .execute();
-  const seqOf = new Map(stored.map(({ id, seq }) => [id, seq]));
+  const messages = [...new Map(letters.map((letter) => [letter.id, letter])).values()];
+  const { insertId } = await insertMessages(change.db, messages.map(messageRow));
+  // One statement numbers its rows in a run, and SQLite gives the last number.
+  const firstSeq = Number(insertId) - messages.length + 1;
+  const seqOf = new Map(messages.map(({ id }, index) => [id, firstSeq + index]));
   const deliveries = letters.map((letter) => deliveryRow(hub, letter, seqOf.get(letter.id) as number));
-  await change.db.insertInto('deliveries').values(deliveries).execute();
+  await insertDeliveries(change.db, deliveries);
 
   const outgoing = letters.filter(isRelayed);
   await enqueue(
@@ -61,15 +78,7 @@ export async function deliver(hub: Hub, change: Change, letters: Letter[]): Prom
   const members = letters.flatMap(({ id, thread, sender, recipient }) =>
     [sender, recipient].map((party) => ({ party_id: party.id, thread, last_seq: seqOf.get(id) as number })),
   );
-  await change.db
-    .insertInto('thread_members')
-    .values(members)
-    .onConflict((conflict) =>
-      conflict
-        .columns(['thread', 'party_id'])
-        .doUpdateSet((eb) => ({ last_seq: eb.ref('excluded.last_seq') })),
-    )
-    .execute();
+  await upsertMembers(change.db, members);
 
   change.afterCommit(() => {
     for (const { sender, recipient } of letters) {
