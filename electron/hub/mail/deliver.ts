@@ -9,6 +9,7 @@ import { enqueue, mailParcel } from '../relay/outbox.ts';
 import { batchInsert } from '../storage/batch-insert.ts';
 import type { Change } from '../storage/store.ts';
 import type { Tables } from '../storage/tables.ts';
+import { noteMessagesUpTo } from './thread-members.ts';
 
 /** A message that has passed every check and is about to be stored. */
 export interface Letter {
@@ -46,16 +47,6 @@ const insertMessages = batchInsert<Insertable<Tables['messages']>>((db, rows) =>
 const insertDeliveries = batchInsert<Insertable<Tables['deliveries']>>((db, rows) =>
   db.insertInto('deliveries').values(rows),
 );
-const upsertMembers = batchInsert<Tables['thread_members']>((db, rows) =>
-  db
-    .insertInto('thread_members')
-    .values(rows)
-    .onConflict((conflict) =>
-      conflict
-        .columns(['thread', 'party_id'])
-        .doUpdateSet((eb) => ({ last_seq: eb.ref('excluded.last_seq') })),
-    ),
-);
 
 /** The one place where mail enters the hub. Letters with one id are one message, with a delivery for each. */
 export async function deliver(hub: Hub, change: Change, letters: Letter[]): Promise<void> {
@@ -74,11 +65,7 @@ export async function deliver(hub: Hub, change: Change, letters: Letter[]): Prom
     change,
     outgoing.map((letter) => ({ machineId: letter.recipient.machine.id, parcel: mailParcel(hub, letter) })),
   );
-
-  const members = letters.flatMap(({ id, thread, sender, recipient }) =>
-    [sender, recipient].map((party) => ({ party_id: party.id, thread, last_seq: seqOf.get(id) as number })),
-  );
-  await upsertMembers(change.db, members);
+  await noteMessagesUpTo(change.db, Number(insertId));
 
   change.afterCommit(() => {
     for (const { sender, recipient } of letters) {

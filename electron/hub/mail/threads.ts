@@ -4,6 +4,7 @@ import { pageOf, type PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
 import { presentMail, selectVisibleMail } from './messages.ts';
+import { latestThreads } from './thread-members.ts';
 
 interface MessagePage {
   messages: Message[];
@@ -19,7 +20,7 @@ export async function listThreads(
   page: PageRequest,
 ): Promise<{ threads: ThreadSummary[]; next: string | null }> {
   const found = await hub.store.db
-    .selectFrom('thread_members as member')
+    .selectFrom(latestThreads(party.id, before(page), page.limit + 1).as('member'))
     .innerJoin('messages as last', 'last.seq', 'member.last_seq')
     .select(['member.thread', 'member.last_seq', 'last.subject', 'last.sender_id', 'last.created_at'])
     .select((eb) => [
@@ -37,18 +38,17 @@ export async function listThreads(
         .as('count'),
       eb
         .selectFrom('messages')
-        .innerJoin('deliveries', 'deliveries.message_seq', 'messages.seq')
+        // A cross join makes SQLite start from the thread, and not from all of the party's unread mail.
+        .crossJoin('deliveries')
         .select(eb.fn.countAll<number>().as('unread'))
+        .whereRef('deliveries.message_seq', '=', 'messages.seq')
         .whereRef('messages.thread', '=', 'member.thread')
         .where('recipient_id', '=', party.id)
         .where('handled_at', 'is', null)
         .where('withheld', '=', 0)
         .as('unread'),
     ])
-    .where('member.party_id', '=', party.id)
-    .where('member.last_seq', '<', before(page))
     .orderBy('member.last_seq', 'desc')
-    .limit(page.limit + 1)
     .execute();
   const { rows, next } = pageOf(found, page.limit, (row) => row.last_seq);
   const threads = rows.map((row) => ({

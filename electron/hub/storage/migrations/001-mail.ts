@@ -1,6 +1,7 @@
 import { sql, type Kysely } from 'kysely';
 
-export async function createMail({ schema }: Kysely<unknown>): Promise<void> {
+export async function createMail(db: Kysely<unknown>): Promise<void> {
+  const { schema } = db;
   await schema
     .createTable('owners')
     .addColumn('id', 'text', (column) => column.primaryKey())
@@ -71,6 +72,11 @@ export async function createMail({ schema }: Kysely<unknown>): Promise<void> {
     .addPrimaryKeyConstraint('thread_members_key', ['thread', 'party_id'])
     .modifyEnd(sql`without rowid`)
     .execute();
+  await schema
+    .createTable('thread_progress')
+    .addColumn('last_seq', 'bigint', (column) => column.notNull())
+    .execute();
+  await sql`insert into thread_progress values (0)`.execute(db);
 
   await schema
     .createIndex('messages_by_key')
