@@ -11,6 +11,12 @@ export const settingsSchema = z.object({
     .default('auto')
     .describe('Language of the console; `auto` follows the system.'),
   theme: z.enum(['system', 'dark', 'light']).default('system').describe('Colours of the console.'),
+  'mail.retentionDays': z
+    .int()
+    .min(0)
+    .max(36_500)
+    .default(0)
+    .describe('Days after which a thread whose mail has all been handled is deleted; 0 keeps mail for ever.'),
   'limits.messageBytes': count
     .max(16 * 2 ** 20)
     .default(256 * 2 ** 10)

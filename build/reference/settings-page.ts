@@ -25,6 +25,8 @@ const files = [
   ['bridges.db', 'What has passed through each bridged folder (SQLite)'],
   ['profiles/', 'Your own [profiles](profiles.md)'],
   ['agents/, bin/', "What is attached to each launch, and the agents' `sconsole`"],
+  ['set-aside/, restore/', 'What each [restore](backup.md) replaced, and a restore under way'],
+  ['*.db.format-N', 'A database as it was before this release migrated it'],
   ['host.json, host.lock', "The running host's address and key, and its lock"],
   ['logs/host.log', 'Faults of the host. It holds no mail, token or environment'],
 ] as const;

@@ -32,6 +32,7 @@ import { OwnMachines } from './own-machines.ts';
 import type { Parts } from './parts.ts';
 import { Presences } from './presences.ts';
 import { RemoteConsole } from './remote-console/remote-console.ts';
+import { keepToRetention } from './retention.ts';
 import { agentHandlers } from './routes/agents.ts';
 import { approvalHandlers } from './routes/approvals.ts';
 import { bridgeHandlers } from './routes/bridges.ts';
@@ -196,6 +197,7 @@ async function assemble(
     bridges,
   };
   onClose(feedDoorbells(parts));
+  onClose(keepToRetention(parts));
   onClose(keepIndexing(hub, (error) => logger.warn({ err: error }, 'Could not index for search.')));
 
   const metrics = new MetricsListener(parts);

@@ -33,6 +33,7 @@ const sectionOf: Record<SettingKey, (typeof sections)[number]> = {
   'limits.relayedPerMinute': 'limits',
   'agents.restore': 'host',
   'agents.keepRunning': 'host',
+  'mail.retentionDays': 'host',
   port: 'host',
 };
 

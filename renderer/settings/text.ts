@@ -29,6 +29,8 @@ export const t = defineText('settings', {
   'terminal.fontSize.hint': ['In pixels, from 8 to 32.', '以像素计，8 到 32。', '以像素計，8 到 32。', '8에서 32 사이의 픽셀 값입니다.'],
   'agents.restore': ['Bring agents back', '恢复智能体', '還原代理', '에이전트 복원'],
   'agents.restore.hint': ['Agents that were running start again with the host, each in its own conversation.', '主机启动时，之前运行的智能体会重新启动，并回到各自的对话。', '主機啟動時，先前執行的代理會重新啟動，並回到各自的對話。', '호스트가 시작되면 실행 중이던 에이전트가 각자의 대화로 돌아옵니다.'],
+  'mail.retentionDays': ['Days to keep handled mail', '已处理邮件的保留天数', '已處理郵件的保留天數', '처리한 메일 보관 일수'],
+  'mail.retentionDays.hint': ['A thread is deleted for good once all its mail has been handled for this long. 0 keeps everything.', '会话中的邮件全部处理完并超过此天数后，该会话将被永久删除。0 表示全部保留。', '對話中的郵件全部處理完並超過此天數後，該對話將被永久刪除。0 表示全部保留。', '스레드의 메일이 모두 처리되고 이 기간이 지나면 스레드가 영구 삭제됩니다. 0이면 모두 보관합니다.'],
   'agents.keepRunning': ['Keep agents running after quit', '退出后保持智能体运行', '結束後保持代理執行', '종료 후에도 에이전트 계속 실행'],
   'agents.keepRunning.hint': ['From its next start, the app runs the host in the background and attaches to it.', '从下次启动起，应用会在后台运行主机并连接到它。', '從下次啟動起，應用程式會在背景執行主機並連線到它。', '다음 시작부터 앱이 호스트를 백그라운드에서 실행하고 거기에 연결합니다.'],
   'doorbell.enabled': ['Ring agents', '为智能体响铃', '為代理響鈴', '에이전트에 벨 울리기'],

@@ -1,3 +1,4 @@
+import { lstatSync, lutimesSync, rmSync } from 'node:fs';
 import { lstat, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sha256 as checksum, type Attachment } from '#shared/contracts/file-names.ts';
@@ -29,6 +30,22 @@ export class Blobs {
 
   async has(sha256: string): Promise<boolean> {
     return (await lstat(this.#pathOf(sha256)).catch(ifAbsent))?.isFile() ?? false;
+  }
+
+  /** Like `has`, for one who is about to refer to the bytes: it keeps `removeIfIdle` off them. */
+  renew(sha256: string): boolean {
+    const path = this.#pathOf(sha256);
+    const here = lstatSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+    if (here) lutimesSync(path, new Date(), new Date());
+    return here;
+  }
+
+  /** Unless it was stored or renewed since that Unix ms. In one step, so that no `renew` comes in between. */
+  removeIfIdle(sha256: string, since: number): boolean {
+    const path = this.#pathOf(sha256);
+    const idle = (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) < since;
+    if (idle) rmSync(path, { force: true });
+    return idle;
   }
 
   async open(sha256: string): Promise<OpenFile> {

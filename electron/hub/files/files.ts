@@ -91,7 +91,7 @@ export class Files {
     });
   }
 
-  /** Keeps these versions for good, whatever becomes of the files, unless `refer` is refused. */
+  /** Keeps these versions while something refers to them, whatever becomes of the files. */
   pin<T>(refs: FileRef[], refer: (pinned: Attachment[]) => Promise<T>): Promise<T> {
     if (refs.length === 0) return refer([]);
     return this.#pins.hold(

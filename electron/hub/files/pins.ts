@@ -39,7 +39,7 @@ export class Pins {
 
   async #copy(file: OpenFile & { name: string }): Promise<Attachment> {
     const { name, size, sha256 } = file;
-    if (sha256 && (await this.#blobs.has(sha256))) {
+    if (sha256 && this.#blobs.renew(sha256)) {
       await file.handle.close();
       return { name, size, sha256 };
     }

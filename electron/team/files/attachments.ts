@@ -75,6 +75,13 @@ export class Attachments {
     }
   }
 
+  /** What has been fetched and kept, for each machine that it came from. */
+  async received(): Promise<Blobs[]> {
+    const names = (await readdir(this.#folder).catch(ifAbsent)) ?? [];
+    const machines = names.filter((name) => name !== 'incoming' && teamId.safeParse(name).success);
+    return machines.map((id) => this.#receivedFrom(id));
+  }
+
   /** Of all that has been fetched and kept. */
   async receivedBytes(): Promise<number> {
     let bytes = 0;

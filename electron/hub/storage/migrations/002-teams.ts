@@ -22,6 +22,7 @@ export async function addTeams({ schema }: Kysely<unknown>): Promise<void> {
     .addColumn('seq', 'integer', (column) => column.primaryKey().autoIncrement())
     .addColumn('delivery_seq', 'bigint', (column) => column.notNull().references('deliveries.seq'))
     .execute();
+  await schema.createIndex('verdicts_by_delivery').on('verdicts').column('delivery_seq').execute();
   await schema
     .createTable('policies')
     .addColumn('owner_id', 'text', (column) => column.primaryKey().references('owners.id'))

@@ -1,0 +1,47 @@
+import { deleteOldMail } from '../hub/retention/old-mail.ts';
+import { freeUnusedFiles } from '../hub/retention/unused-files.ts';
+import type { Parts } from './parts.ts';
+
+const day = 86_400_000;
+/** In ms. Each sweep reads all the mail's headings, and a retention is counted in days. */
+const sweepEvery = day / 4;
+
+/** Applies `mail.retentionDays` at the start, when it changes, and from time to time. Returns how to stop it. */
+export function keepToRetention({ hub, team, changes, logger }: Parts): () => Promise<void> {
+  const retention = (): number => hub.settings()['mail.retentionDays'];
+  let applied = 0;
+  let stopped = false;
+  let running = Promise.resolve();
+
+  async function sweep(): Promise<void> {
+    const days = retention();
+    // An owner who corrects a slip of the finger is heard at the next batch.
+    const stopping = (): boolean => stopped || retention() !== days;
+    if (days === 0 || stopped) return;
+    const messages = await deleteOldMail(hub, Date.now() - days * day, stopping);
+    if (stopping()) return;
+    const files = await freeUnusedFiles(
+      hub,
+      [hub.files.blobs, ...(await team.attachments.received())],
+      stopping,
+    );
+    if (messages + files > 0) logger.info({ days, messages, files }, 'Old mail was deleted.');
+  }
+
+  function schedule(): void {
+    applied = retention();
+    running = running
+      .then(sweep)
+      .catch((err: unknown) => logger.warn({ err }, 'Old mail could not be deleted.'));
+  }
+
+  const timer = setInterval(schedule, sweepEvery).unref();
+  const unsubscribe = changes.subscribe(() => retention() !== applied && schedule());
+  schedule();
+  return () => {
+    stopped = true;
+    clearInterval(timer);
+    unsubscribe();
+    return running;
+  };
+}
