@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { scratchFolder, serveHost, type ServedHost, type ServeOptions } from './served-host.ts';
 
 /** Polls without a test runner's `expect`, so that browser tests can use this file too. */
-async function until(what: string, holds: () => Promise<boolean>) {
+export async function until(what: string, holds: () => Promise<boolean>) {
   const deadline = Date.now() + 20_000;
   while (!(await holds())) {
     if (Date.now() > deadline) throw new Error(`Timed out waiting for ${what}.`);
