@@ -7,6 +7,8 @@ const defaults: Record<string, unknown> = settingsSchema.parse({});
 
 const variables = [
   ['SCONSOLE_HOME', 'The data folder. By default `~/.sconsole`.'],
+  ['SCONSOLE_DATABASE_URL', 'Puts this host’s team hub on [PostgreSQL](postgresql.md).'],
+  ['SCONSOLE_TEAM_FILES', 'With it, the folder for files that all of the team hub’s processes mount.'],
   ['SCONSOLE_SERVER', "For agent commands: the host's URL. Set in each agent's terminal."],
   ['SCONSOLE_TOKEN', "For agent commands: the agent's token. Owner commands refuse to run while it is set."],
   ['AGENT_INSTANCE_ID', "The agent's id. Set in each agent's terminal."],

@@ -8,7 +8,10 @@ import { readHostRecord } from './data-folder.ts';
  * Takes the data folder for this host, and returns the function that frees it. The lock is SQLite's,
  * which is the operating system's: it ends with the process, however that ends.
  */
-export function lockDataFolder(home: string): () => void {
+export function lockDataFolder(
+  home: string,
+  remedy = 'Run `sconsole open` to reach it, or set SCONSOLE_HOME to another folder.',
+): () => void {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     chmodSync(home, 0o700);
@@ -22,9 +25,7 @@ export function lockDataFolder(home: string): () => void {
   if (unlock) return unlock;
   const running = readHostRecord(home);
   const where = running ? ` (process ${running.pid}, at ${running.url})` : '';
-  throw new Error(
-    `A host is already running on ${home}${where}. Run \`sconsole open\` to reach it, or set SCONSOLE_HOME to another folder.`,
-  );
+  throw new Error(`A host is already running on ${home}${where}. ${remedy}`);
 }
 
 /** Undefined if another process holds it. */

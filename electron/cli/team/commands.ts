@@ -5,6 +5,7 @@ import { invite } from './invite.ts';
 import { join } from './join.ts';
 import { leave } from './leave.ts';
 import { machines } from './machines.ts';
+import { migrate } from './migrate.ts';
 import { open } from './open.ts';
 import { revoke } from './revoke.ts';
 import { status } from './status.ts';
@@ -19,4 +20,5 @@ export const teamCommands: readonly Command[] = [
   machines,
   revoke,
   leave,
+  migrate,
 ];

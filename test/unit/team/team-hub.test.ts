@@ -1,71 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { pino } from 'pino';
-import { expect, onTestFinished, test } from 'vitest';
-import { settingsSchema } from '#shared/settings.ts';
+import { expect, test } from 'vitest';
 import { hashSecret, newSecret } from '../../../electron/hub/identity/tokens.ts';
-import { proofOf } from '../../../electron/team/invitation.ts';
-import { LinkClient } from '../../../electron/team/link/client.ts';
-import { admitFounder } from '../../../electron/team/team-hub/admit.ts';
-import { Hosting } from '../../../electron/team/team-hub/hosting.ts';
 import { sweep } from '../../../electron/team/team-hub/online.ts';
 import { mostWaiting } from '../../../electron/team/team-hub/relay.ts';
 import { write } from '../../../electron/team/team-hub/team-hub.ts';
+import { bareTeam, openHosting } from '../../rig/bare-team.ts';
 import { mailParcel } from '../../rig/mock-team-hub.ts';
-import { scratchFolder } from '../../rig/served-host.ts';
-import { databaseEnvironment } from '../../rig/team-database.ts';
 
-/** A real team hub, whose members are bare clients: the first runs it, and each has one party, numbered from 1. */
 async function teamHub(...owners: string[]) {
-  const folder = scratchFolder();
-  const env = await databaseEnvironment(folder);
-  const hosting = new Hosting(folder, () => settingsSchema.parse({}), pino({ enabled: false }), env);
-  const { hub, target } = await hosting.open({ listen: '127.0.0.1', port: 0 });
-  onTestFinished(() => hosting.close().then(() => rmSync(folder, { recursive: true })));
-  const clientOf = (secret: string) => {
-    const client = new LinkClient(target, secret);
-    onTestFinished(() => client.close());
-    return client;
-  };
-  const machines = owners.map((owner, index) => {
-    const [id, credential] = [randomUUID(), newSecret()];
-    const client = clientOf(credential);
-    const party = {
-      id: index + 1,
-      kind: 'human' as const,
-      name: owner,
-      project: 'default',
-      model_name: '',
-      registered_at: 0,
-    };
-    return {
-      id,
-      owner,
-      client,
-      applicant: {
-        machine: { id, name: 'box' },
-        listing: { parties: [party], coordinator_id: null },
-        credential_hash: hashSecret(credential),
-      },
-      relay: async (to: { id: string }, parcels: unknown[], first = 1) =>
-        (
-          await client.call('POST /team/relay', {
-            parcels: parcels.map((parcel, at) => ({ seq: first + at, to: to.id, parcel })),
-          })
-        ).outcomes,
-      fetch: (confirm: number[] = []) =>
-        client.call('POST /team/fetch', { confirm, stamps: {}, wait: false }),
-    };
-  });
-  const join = async (owner: string, applicant: (typeof machines)[0]['applicant'], earlier?: string) => {
-    const { secret } = await machines[0]!.client.call('POST /team/invite', { owner });
-    const proofs = earlier ? [proofOf(earlier, hashSecret(secret))] : [];
-    return clientOf(secret).call('POST /team/join', { ...applicant, proofs });
-  };
-  await write(hub, (change) => admitFounder(change, machines[0]!.applicant, owners[0]!));
-  for (const { owner, applicant } of machines.slice(1)) await join(owner, applicant);
-  const [ada, bob, third] = machines;
-  return { hub, join, ada: ada!, bob: bob!, third: third! };
+  const opened = await openHosting();
+  return { hub: opened.hub, ...(await bareTeam(opened, owners)) };
 }
 
 test('a batch that is sent again is kept once, even after its recipient has confirmed it', async () => {

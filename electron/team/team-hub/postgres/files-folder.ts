@@ -10,8 +10,7 @@ export function markOf(folder: string, teamId: string): string {
   return join(folder, markPrefix + teamId);
 }
 
-/** Takes a folder for a new team. */
-export async function markFolder(folder: string, teamId: string): Promise<void> {
+export async function checkUnmarked(folder: string): Promise<void> {
   const other = (await namesIn(folder)).find((name) => name.startsWith(markPrefix));
   if (other) {
     throw new SconsoleError(
@@ -22,6 +21,11 @@ export async function markFolder(folder: string, teamId: string): Promise<void> 
       },
     );
   }
+}
+
+/** Takes a folder for a new team. */
+export async function markFolder(folder: string, teamId: string): Promise<void> {
+  await checkUnmarked(folder);
   await makeFolder(folder)
     .then(() => writeFile(markOf(folder, teamId), '', { flush: true }))
     .catch((error: unknown) => unusable(folder, error));

@@ -1,0 +1,276 @@
+import { randomInt } from 'node:crypto';
+import pg from 'pg';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { codeOf } from '#shared/errors.ts';
+import { bareMachine, bareTeam, clientOf, folderForTest, openHosting } from '../rig/bare-team.ts';
+import { mailParcel } from '../rig/mock-team-hub.ts';
+import { freshSchema, query } from '../rig/postgres.ts';
+import { suiteCluster } from '../rig/team-database.ts';
+
+/** Two team hubs that share only the database. Ada dials the first, and bob and cy the second. */
+async function twoHubs() {
+  const [url, files, key] = [await freshSchema(suiteCluster!), folderForTest(), randomInt(2 ** 31)];
+  const open = (name: string) =>
+    openHosting({
+      SCONSOLE_DATABASE_URL: `${url}&application_name=${name}${key}`,
+      SCONSOLE_TEAM_FILES: files,
+    });
+  const [one, two] = await Promise.all([open('one'), open('two')]);
+  const { ada, bob, third } = await bareTeam(one, ['ada', 'bob', 'cy']);
+  const own = new pg.Client(url);
+  await own.connect();
+  onTestFinished(() => own.end());
+  const sessionsOf = (name: string) => `pg_stat_activity where application_name = '${name}${key}'`;
+  const isBlocked = async (name: string) =>
+    (await own.query(`select from ${sessionsOf(name)} and wait_event_type = 'Lock'`)).rowCount! > 0;
+
+  /**
+   * Stops a request to the first hub when it has written to the table, but not committed. It goes on once the
+   * requests to the second have ended or are waiting for it. Gives both results, with a refusal as its code.
+   */
+  async function race(table: string, first: () => Promise<unknown>, second: () => Promise<unknown>) {
+    await own.query(`
+      create function stall() returns trigger language plpgsql as $$ begin
+        if current_setting('application_name') = 'one${key}' then perform pg_advisory_xact_lock_shared(${key}); end if;
+        return null;
+      end $$;
+      create trigger stall after insert or update on ${table} for each row execute function stall();
+      select pg_advisory_lock(${key})`);
+    const earlier = first().catch(codeOf);
+    await expect.poll(() => isBlocked('one')).toBe(true);
+    let ended = false;
+    const later = second()
+      .catch(codeOf)
+      .finally(() => (ended = true));
+    await expect.poll(async () => ended || isBlocked('two')).toBe(true);
+    await own.query(`select pg_advisory_unlock(${key})`);
+    return Promise.all([earlier, later]) as Promise<[any, any]>;
+  }
+  const dropListener = (name: string) =>
+    query(
+      url,
+      `select pg_terminate_backend(pid, 10000) from ${sessionsOf(name)} and query ~ '^(listen|select$)'`,
+    );
+  return { one, two, ada, bob: bob.via(two.target), cy: third.via(two.target), race, dropListener };
+}
+
+type Machine = Awaited<ReturnType<typeof twoHubs>>['bob'];
+
+async function stampsOf(machine: Machine) {
+  const { directory, presence, digests } = await machine.fetch();
+  return { directory: directory!.stamp, presence: presence!.stamp, digests: digests!.stamp };
+}
+
+/** Starts a fetch that waits. A poll gives up before the fetch would look again unprompted. */
+function waitForNews({ client }: Machine, stamps: object) {
+  let news: any;
+  client.call('POST /team/fetch', { confirm: [], stamps, wait: true }).then(
+    (answer) => (news = answer),
+    () => undefined,
+  );
+  return expect.poll(() => news);
+}
+
+describe.skipIf(!suiteCluster)('between two team hubs', () => {
+  test('a parcel that commits after one with a higher id is not skipped', async () => {
+    const { ada, bob, cy, race } = await twoHubs();
+    const [slow, quick] = [mailParcel(1, 3), mailParcel(2, 3)];
+    let overtaking: any;
+    await race(
+      'parcels',
+      () => ada.relay(cy, [slow]),
+      async () => {
+        await bob.relay(cy, [quick]);
+        overtaking = (await cy.fetch()).parcels;
+      },
+    );
+    expect(overtaking).toMatchObject([{ parcel: quick }]);
+    const { parcels } = await cy.fetch([overtaking[0].id]);
+    expect(parcels).toMatchObject([{ parcel: slow }]);
+    expect(parcels[0]!.id).toBeLessThan(overtaking[0].id);
+  });
+
+  test('a listing that commits after a later one reaches a machine that has the later one', async () => {
+    const { ada, bob, cy, race } = await twoHubs();
+    const rename = ({ client, party }: Machine, name: string) =>
+      client.call('POST /team/publish', { listing: { parties: [{ ...party, name }], coordinator_id: null } });
+    let news: ReturnType<typeof waitForNews> | undefined;
+    await race(
+      'publications',
+      () => rename(ada, 'slow'),
+      async () => {
+        await rename(bob, 'quick');
+        news = waitForNews(cy, await stampsOf(cy));
+      },
+    );
+    await news!.toSatisfy((answer) => /"slow"/.test(JSON.stringify(answer)));
+  });
+
+  test('a batch that is sent to both is kept once', async () => {
+    const { two, ada, cy, race } = await twoHubs();
+    const batch = [mailParcel(1, 3)];
+    const outcomes = await race(
+      'receipts',
+      () => ada.relay(cy, batch),
+      () => ada.via(two.target).relay(cy, batch),
+    );
+    expect(outcomes).toEqual([['accepted'], ['accepted']]);
+    expect((await cy.fetch()).parcels).toHaveLength(1);
+  });
+
+  test('a machine has one rate limit', async () => {
+    const { one, two, ada, cy, race } = await twoHubs();
+    for (const { settings } of [one, two]) settings['limits.relayedPerMinute'] = 1;
+    const outcomes = await race(
+      'machines',
+      () => ada.relay(cy, [mailParcel(1, 3)]),
+      () => ada.via(two.target).relay(cy, [mailParcel(1, 3)], 2),
+    );
+    expect(outcomes).toEqual([['accepted'], 'rate_limited']);
+  });
+
+  test('an invitation admits one machine', async () => {
+    const { one, two, ada, race } = await twoHubs();
+    const { secret } = await ada.client.call('POST /team/invite', { owner: 'bob' });
+    const join = ({ target }: typeof one, partyId: number) =>
+      clientOf(target, secret).call('POST /team/join', {
+        ...bareMachine(target, 'bob', partyId).applicant,
+        proofs: [],
+      });
+    expect(
+      await race(
+        'invitations',
+        () => join(one, 8),
+        () => join(two, 9),
+      ),
+    ).toMatchObject([{ owner: { name: 'bob' } }, 'invalid_invitation']);
+  });
+
+  test('an id goes to one machine', async () => {
+    const { ada, bob, race } = await twoHubs();
+    const claim = ({ client, party }: Machine) =>
+      client.call('POST /team/publish', {
+        listing: { parties: [{ ...party, id: 9 }], coordinator_id: null },
+      });
+    expect(
+      await race(
+        'party_ids',
+        () => claim(ada),
+        () => claim(bob),
+      ),
+    ).toEqual([{ clashes: [] }, { clashes: [9] }]);
+  });
+
+  test('mail for a machine that is leaving at that moment is bounced', async () => {
+    const { ada, bob, race } = await twoHubs();
+    await race(
+      'parcels',
+      () => ada.relay(bob, [mailParcel(1, 2)]),
+      () => bob.client.call('POST /team/leave', {}),
+    );
+    expect((await ada.fetch()).parcels).toMatchObject([
+      { parcel: { type: 'refusal', code: 'machine_gone' } },
+    ]);
+  });
+
+  test('a project’s name goes to one machine', async () => {
+    const { ada, bob, race } = await twoHubs();
+    expect(
+      await race(
+        'shared_projects',
+        () => begin(ada),
+        () => begin(bob),
+      ),
+    ).toMatchObject([{ result: {} }, { refusal: { code: 'name_taken' } }]);
+  });
+
+  test('what was announced while one of them was not listening is caught up with', async () => {
+    const { two, ada, bob, dropListener } = await twoHubs();
+    const stamps = await stampsOf(bob);
+    const lossNoticed = new Promise((resolve) => two.hub.wakeups.subscribe('*', () => resolve(undefined)));
+    const news = waitForNews(bob, stamps);
+    expect(await dropListener('two')).toHaveLength(1);
+    await lossNoticed;
+    // By its answer, the waiting fetch has looked and found nothing.
+    await bob.fetch();
+    await ada.relay(bob, [mailParcel(1, 2)]);
+    await news.toMatchObject({ parcels: [{ from: { id: ada.id } }] });
+  });
+
+  test('text that PostgreSQL cannot store is the caller’s fault, and not an outage', async () => {
+    const { ada, ask } = await sharedProject();
+    expect(await ask(ada, 'next', { counter: 'n', key: 'a\0b' })).toMatchObject({
+      refusal: { code: 'invalid_request', message: expect.stringContaining('NUL') },
+    });
+    const key = String.fromCodePoint(...Array.from({ length: 1000 }, () => randomInt(0x4e00, 0x9fff)));
+    expect(await ask(ada, 'next', { counter: 'n', key })).toMatchObject({ refusal: { code: 'too_large' } });
+  });
+});
+
+const begin = ({ client }: Machine): Promise<any> =>
+  client.call('POST /team/projects/begin', { name: 'site', snapshot: null, afresh: false });
+
+async function sharedProject() {
+  const team = await twoHubs();
+  const { id, end } = (await begin(team.ada)).result;
+  await team.ada.client.call('POST /team/projects/open', { id, end, leases: [], counters: [] });
+  await team.bob.client.call('POST /team/projects/join', { name: 'site', copy: null });
+  const ask = ({ client, party }: Machine, what: string, input: object): Promise<any> =>
+    client.call(`POST /team/projects/${what}` as any, {
+      id,
+      author: party,
+      colleagues: [party],
+      seal: '',
+      ...input,
+    });
+  const post = (machine: Machine, submission: object) =>
+    ask(machine, 'post', { submission: { room: 'general', channel: 'api', subject: 'Hi', ...submission } });
+  return { ...team, ask, post, start: end };
+}
+
+describe.skipIf(!suiteCluster)('in a project on two team hubs', () => {
+  test('a number is drawn once, and each draw is news', async () => {
+    const { ada, bob, ask, race } = await sharedProject();
+    const draw = (machine: Machine) => ask(machine, 'next', { counter: 'n', key: 'k' });
+    const [first, second] = await race(
+      'counters',
+      () => draw(ada),
+      () => draw(bob),
+    );
+    expect([first.result.value, second.result.value]).toEqual([1, 2]);
+    expect(second.result.position.claims).toBe(first.result.position.claims + 1);
+  });
+
+  test('a path has one holder', async () => {
+    const { ada, bob, ask, race } = await sharedProject();
+    const lock = (machine: Machine, glob: string) => ask(machine, 'lock', { globs: [glob] });
+    expect(
+      await race(
+        'locks',
+        () => lock(ada, 'src/**'),
+        () => lock(bob, 'src/a.ts'),
+      ),
+    ).toMatchObject([{ result: {} }, { refusal: { code: 'lock_conflict' } }]);
+  });
+
+  test('a task has one claimant, and no post overtakes another', async () => {
+    const { ada, bob, ask, post, race, start } = await sharedProject();
+    const fields = { goal: 'Ship', phase: 'one', priority: 'high', due: '2030-01-01', assignee: 'none' };
+    await post(ada, { type: 'task-create', key: 'create', fields });
+    const claim = (machine: Machine) =>
+      post(machine, { type: 'task-claim', key: 'claim', fields: { ref: 'T-001' } });
+    await race(
+      'tasks',
+      () => claim(ada),
+      () => claim(bob),
+    );
+    const posts = (await ask(bob, 'follow', { end: start, claims: null })).posts.map(
+      (each: any) => each.post,
+    );
+    expect(posts.map(({ seq }: any) => seq)).toEqual(posts.map((_: any, index: number) => index + 1));
+    expect(posts.filter(({ type }: any) => type === 'task-claim')).toMatchObject([
+      { author: { name: 'ada' }, outcome: 'applied' },
+      { author: { name: 'bob' }, outcome: 'refused' },
+    ]);
+  });
+});
