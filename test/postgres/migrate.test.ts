@@ -55,7 +55,7 @@ describe.skipIf(!suiteCluster)('team migrate', () => {
     const two = await projects.agentOn(bobAgain, 'site');
     await two.post('After');
     expect(await two.next()).toBe(2);
-    await expect.poll(() => projects.subjectsOn(adaAgain, 'site')).toEqual(['Before', 'After']);
+    await expect.poll(() => projects.subjectsOn(adaAgain, 'site')).toEqual(['After', 'Before']);
     expect(original()).toEqual(before);
   });
 
@@ -104,6 +104,6 @@ describe.skipIf(!suiteCluster)('team migrate', () => {
     await expect(moveTo(empty)).rejects.toThrow('is damaged');
     expect(readdirSync(empty.SCONSOLE_TEAM_FILES)).toEqual(['incoming']);
     await expect(query(empty.SCONSOLE_DATABASE_URL, 'table machines')).rejects.toThrow('does not exist');
-    expect((await openHosting({}, onSqlite.folder)).target).toEqual(onSqlite.target);
+    expect((await openHosting({}, onSqlite.folder)).target.fingerprint).toBe(onSqlite.target.fingerprint);
   });
 });

@@ -14,7 +14,7 @@ const tablesOf = (env: { SCONSOLE_DATABASE_URL: string }) =>
 describe.skipIf(!suiteCluster)('opening a team on PostgreSQL', () => {
   test('names what is wrong with a URL, and never its password', async () => {
     const { host, password } = new URL(suiteCluster!);
-    const dead = `127.0.0.1:${await closedPort()}`;
+    const dead = new URL(await closedPort()).host;
     const causes = {
       [`mysql://sconsole:hunter2@${host}/postgres`]: 'is not a PostgreSQL URL',
       [`postgres://sconsole:1/hunter2@${host}/postgres`]: 'percent-encode',
@@ -89,6 +89,10 @@ describe.skipIf(!suiteCluster)('opening a team on PostgreSQL', () => {
     const renewed = { ...onLoopback, cert: join(own, 'cert.pem'), key: join(own, 'key.pem') };
     await expect(one.hosting.open(renewed)).rejects.toThrow('stop the others first');
     await two.hosting.close();
+    await expect(one.hosting.open({ ...renewed, port: Number(new URL(suiteCluster!).port) })).rejects.toThrow(
+      'in use',
+    );
+    expect((await one.hosting.open({})).target.fingerprint).toBe(one.target.fingerprint);
     expect((await one.hosting.open(renewed)).target.fingerprint).toBe(fingerprint);
     expect((await two.hosting.open({})).target.fingerprint).toBe(fingerprint);
   });

@@ -15,6 +15,7 @@ import { beginUpkeep } from './upkeep.ts';
 interface Running {
   hub: TeamHub;
   plan: HostingPlan;
+  certificate: KeyPair;
   listener: Listener;
   endUpkeep(): Promise<void>;
 }
@@ -41,12 +42,12 @@ export class Hosting {
   /** Listens anew, and tells how this host reaches the listener. If that fails, an earlier one goes on. */
   async open(options: OpenTeamOptions): Promise<{ hub: TeamHub; target: Target }> {
     const plan = revisePlan(this.#saved.read(), options);
-    const earlier = this.#running?.plan;
+    const earlier = this.#running;
     await this.close();
     try {
       return await this.#run(plan, options.cert === undefined ? undefined : plan.certificate);
     } catch (error) {
-      if (earlier) await this.#run(earlier);
+      if (earlier) await this.#run(earlier.plan, earlier.certificate);
       if (error instanceof SconsoleError) throw error;
       throw new SconsoleError('unavailable', `The team hub cannot start: ${messageOf(error)}`, {
         remedy: '',
@@ -79,7 +80,7 @@ export class Hosting {
       plan.port = listener.port;
       this.#saved.write(plan);
       const endUpkeep = await beginUpkeep(hub, storage.process, this.#logger);
-      this.#running = { hub, plan, listener, endUpkeep };
+      this.#running = { hub, plan, certificate: { cert, key }, listener, endUpkeep };
     } catch (error) {
       await listener?.close();
       await hub.close();

@@ -13,9 +13,10 @@ export interface KeyPair {
   key: string;
 }
 
-/** The operator's own: the one that this host has, and the same if it was given just now. */
 export interface Certificates {
+  /** The operator's own, if this host has one. */
   kept: KeyPair | undefined;
+  /** One that is to replace the team's in PostgreSQL. */
   given: KeyPair | undefined;
 }
 
