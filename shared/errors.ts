@@ -54,7 +54,7 @@ export const errorCatalogue = {
   database_damaged: {
     status: 503,
     remedy:
-      'Put a backup back with `sconsole restore FOLDER`, or stop the host and move the file away to start empty.',
+      'Put a backup back with `sconsole restore FOLDER`, or stop the host and move the file away, with its `-wal`, to start empty.',
   },
   unavailable: { status: 503, remedy: 'Try again shortly.' },
   disk_full: { status: 507, remedy: 'Free some space on the disk that holds the data folder.' },

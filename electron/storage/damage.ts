@@ -22,6 +22,14 @@ export function damageNotePath(path: string): string {
   return `${path}.suspect`;
 }
 
+export function noteDamage(path: string, { message }: DamagedDatabase): void {
+  try {
+    writeFileSync(damageNotePath(path), `${message}\n`, { mode: 0o600 });
+  } catch {
+    // The damage is reported all the same.
+  }
+}
+
 /** From the first sign of damage, reads go on as far as they can, and nothing more is written to the file. */
 export function freezeOnDamage(database: Sqlite.Database): void {
   const path = database.name;
@@ -31,8 +39,8 @@ export function freezeOnDamage(database: Sqlite.Database): void {
 
   function freeze(error: unknown): DamagedDatabase {
     const found = (damage = new DamagedDatabase(path, messageOf(error)));
+    noteDamage(path, found);
     try {
-      writeFileSync(damageNotePath(path), `${found.message}\n`, { mode: 0o600 });
       database.exec('pragma wal_autocheckpoint = 0');
     } catch {
       // Writes are refused all the same.

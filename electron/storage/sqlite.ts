@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { messageOf } from '#shared/errors.ts';
-import { DamagedDatabase, damageNotePath, freezeOnDamage, isDamage } from './damage.ts';
+import { DamagedDatabase, damageNotePath, freezeOnDamage, isDamage, noteDamage } from './damage.ts';
 
 /** In bytes. A larger database would hold up each start, so it is read whole only when there is a reason to. */
 const alwaysScannedUpTo = 64 * 2 ** 20;
@@ -32,9 +32,10 @@ export function checkDatabase(path: string, latestFormat: number, depth?: 'thoro
     else if (format < latestFormat || sizeOf(path) <= alwaysScannedUpTo) scan(database, 'quick_check');
     return format;
   } catch (error) {
-    throw isDamage(error) && !(error instanceof DamagedDatabase)
-      ? new DamagedDatabase(path, messageOf(error))
-      : error;
+    if (!isDamage(error)) throw error;
+    const damage = error instanceof DamagedDatabase ? error : new DamagedDatabase(path, messageOf(error));
+    if (sizeOf(path) > alwaysScannedUpTo) noteDamage(path, damage);
+    throw damage;
   } finally {
     database?.close();
   }

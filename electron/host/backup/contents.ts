@@ -7,7 +7,7 @@ import { databases } from '../databases.ts';
  * What a backup holds besides the databases, in the order in which it is copied. Bytes move only down this
  * list, from the team hub's shelf or a workspace to the file store, so a file on the move is not missed.
  */
-export const keptPaths = [
+const keptPaths = [
   'config.json',
   'layout.json',
   'containers.json',

@@ -47,6 +47,8 @@ it('reads a large database whole before a migration, and after damage was met in
 
   damageTable(path, 'notes');
   expect(() => openMigrated(path, 'NORMAL', [first, second])).toThrow('is damaged');
+  expect(() => openMigrated(path, 'NORMAL', [first])).toThrow('is damaged');
+  rmSync(`${path}.suspect`);
   const database = openMigrated(path, 'NORMAL', [first]);
   expect(() => database.prepare('select * from notes').all()).toThrow('is damaged');
   database.close();
