@@ -19,6 +19,8 @@ export interface ServeOptions {
   env?: Record<string, string>;
   /** Records what passes through each pty, for `inputOf`. */
   tap?: boolean;
+  /** A command that becomes the host's, such as `nsenter`. */
+  through?: string[];
 }
 
 export interface ServedHost {
@@ -63,7 +65,8 @@ export async function serveHost(options: ServeOptions = {}): Promise<ServedHost>
   const env = { ...scratchEnvironment(scratch), ...(await databaseEnvironment(scratch)), ...options.env };
   const args = ['serve', '--json', '--port', String(options.port ?? 0), '--owner', options.owner ?? 'ada'];
   const tap = options.tap ? ['-r', join(import.meta.dirname, '../live/rig/pty-tap.cjs')] : [];
-  const child = spawn(process.execPath, [...tap, join(dist, 'cli.cjs'), ...args], {
+  const [program, ...words] = [...(options.through ?? []), process.execPath];
+  const child = spawn(program, [...words, ...tap, join(dist, 'cli.cjs'), ...args], {
     env: { ...env, ...(options.tap && { SCONSOLE_TAP_FOLDER: scratch }) },
     stdio: ['ignore', 'pipe', 'pipe'],
   });

@@ -1,0 +1,55 @@
+import { mkdirSync, watch } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as fc from 'fast-check';
+import { expect, it, onTestFinished } from 'vitest';
+import { draw, scale } from '../rig/chance.ts';
+import { serveHost } from '../rig/served-host.ts';
+import { expectSoundDatabases } from './durability-rig/integrity.ts';
+import { openTraffic } from './durability-rig/traffic.ts';
+
+/** Resolves at the `count`th change in a folder, or after `mostMs`. */
+async function changesIn(folder: string, count: number, mostMs: number) {
+  mkdirSync(folder, { recursive: true });
+  const reached = Promise.withResolvers<void>();
+  let seen = 0;
+  const watcher = watch(folder, () => ++seen === count && reached.resolve());
+  await Promise.race([reached.promise, sleep(mostMs)]);
+  watcher.close();
+}
+
+it('loses, doubles and leaves nothing over 50 kills under load', { timeout: 400_000 * scale }, async () => {
+  let host = await serveHost();
+  onTestFinished(() => host.stop());
+  const traffic = await openTraffic(host, host.scratch);
+  // By the clock alone, few kills would fall between two steps of writing a file.
+  const busyFolders = [
+    join(traffic.volume, '.sconsole-staging'),
+    join(traffic.shop, '.sconsole-staging'),
+    join(traffic.shop, 'chatrooms/general/attachments'),
+    join(host.home, 'file_store/versions', String(traffic.sink.instance_id)),
+  ];
+  const moments = fc.record({
+    afterMs: fc.nat(300),
+    folder: fc.option(fc.constantFrom(...busyFolders), { freq: 3 }),
+    changes: fc.integer({ min: 1, max: 3 }),
+  });
+
+  for (const { afterMs, folder, changes } of await draw(moments, 50)) {
+    const before = traffic.accepted.mail.length;
+    const stop = traffic.start(host);
+    await expect.poll(() => traffic.accepted.mail.length, { interval: 5 }).toBeGreaterThan(before);
+    await (folder ? changesIn(folder, changes, 600) : sleep(afterMs));
+    await Promise.all([host.kill('SIGKILL'), stop()]);
+    traffic.look(host);
+    host = await serveHost({ scratch: host.scratch });
+  }
+
+  await traffic.expectEverythingOnce(host);
+  await expect.poll(() => traffic.leftovers(host)).toEqual([]);
+  const cutOff = ['ECONNRESET', 'ECONNREFUSED', 'EPIPE'];
+  expect(traffic.failures.filter(({ code = '' }) => !cutOff.includes(code))).toEqual([]);
+  expect(traffic.failures.length).toBeGreaterThan(0);
+  await host.kill('SIGKILL');
+  expectSoundDatabases(host.home);
+});
