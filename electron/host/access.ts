@@ -3,6 +3,7 @@ import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub/hub.ts';
 import type { Party } from '../hub/identity/party.ts';
 import { hashSecret, newSecret, type Token } from '../hub/identity/tokens.ts';
+import { ifDiskFull } from '../storage/full-disk.ts';
 import { DownloadTickets } from './http/download-tickets.ts';
 import { OneTimeCodes } from './one-time-codes.ts';
 
@@ -14,6 +15,7 @@ export interface Caller {
 /** In ms. A link may be printed on a server and opened a while later; it still works only once. */
 const linkLasts = 3_600_000;
 const sessionLasts = 30 * 24 * 3_600_000;
+const sessionRights: readonly Right[] = ['owner', 'console'];
 
 /** Says who is calling: the owner by this run's key, a console by its session, an agent or a device by its token. */
 export class Access {
@@ -22,6 +24,8 @@ export class Access {
   readonly #ownerKeyHash = hashSecret(this.ownerKey);
   readonly #hub: Hub;
   readonly #links = new OneTimeCodes(linkLasts);
+  /** By hash, with their ends: sessions opened on a full disk, when the owner needs the console most. */
+  readonly #unstoredSessions = new Map<string, number>();
   readonly #watches = new Set<{ secret: string; end(): void }>();
 
   constructor(hub: Hub) {
@@ -33,8 +37,10 @@ export class Access {
     const token = tokens.verify(secret);
     if (token)
       return hasExpired(token) ? undefined : { party: directory.get(token.partyId), rights: token.rights };
-    return hashSecret(secret) === this.#ownerKeyHash
-      ? { party: directory.human, rights: ['owner'] }
+    const digest = hashSecret(secret);
+    if (digest === this.#ownerKeyHash) return { party: directory.human, rights: ['owner'] };
+    return (this.#unstoredSessions.get(digest) ?? 0) > Date.now()
+      ? { party: directory.human, rights: sessionRights }
       : undefined;
   }
 
@@ -67,10 +73,17 @@ export class Access {
     if (!this.#links.redeem(code))
       throw new SconsoleError('link_expired', 'This link has been used or has expired.');
     const { store, tokens, directory } = this.#hub;
-    return store.write(async (change) => {
+    const stored = store.write(async (change) => {
       await tokens.revoke(change, hasExpired);
-      return tokens.issue(change, directory.human.id, 'console', ['owner', 'console']);
+      return tokens.issue(change, directory.human.id, 'console', sessionRights);
     });
+    return (await stored.catch(ifDiskFull)) ?? this.#unstoredSession();
+  }
+
+  #unstoredSession(): string {
+    const secret = newSecret();
+    this.#unstoredSessions.set(hashSecret(secret), Date.now() + sessionLasts);
+    return secret;
   }
 }
 

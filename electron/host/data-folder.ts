@@ -18,6 +18,11 @@ export function hostRecordPath(home: string): string {
   return join(home, 'host.json');
 }
 
+/** What a host that the app started in the background writes to stderr. */
+export function backgroundLogPath(home: string): string {
+  return join(home, 'desktop', 'background-host.log');
+}
+
 /** A crashed host leaves its record behind, so only an answer from its URL proves that it runs. */
 export function readHostRecord(home: string): HostRecord | undefined {
   try {

@@ -10,7 +10,8 @@ import { openHub } from '../hub/open-hub.ts';
 import { keepIndexing } from '../hub/search/indexer.ts';
 import { timeSends } from '../metrics/timing.ts';
 import { Station } from '../station/station.ts';
-import { writeFileAtomically } from '../storage/atomic-file.ts';
+import { removeUnfinished, writeFileAtomically } from '../storage/atomic-file.ts';
+import { isDiskFull } from '../storage/full-disk.ts';
 import { Team } from '../team/team.ts';
 import { Access } from './access.ts';
 import { localDigest } from './attention.ts';
@@ -98,6 +99,7 @@ export async function startHost(options: HostOptions): Promise<Host> {
   try {
     unlock = lockDataFolder(home);
     finishRestore(home);
+    for (const folder of ['.', 'team', 'bin']) removeUnfinished(join(home, folder));
     await start(options.port);
     return {
       url: connection.url,
@@ -108,7 +110,8 @@ export async function startHost(options: HostOptions): Promise<Host> {
     };
   } catch (error) {
     await close();
-    throw error;
+    if (!isDiskFull(error, home)) throw error;
+    throw new SconsoleError('disk_full', `The disk is full, so the host cannot start on ${home}.`);
   }
 }
 

@@ -2,6 +2,7 @@ import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { codeOf, messageOf, SconsoleError, type ErrorBody } from '#shared/errors.ts';
 import { DamagedDatabase } from '../storage/damage.ts';
+import { isDiskFull } from '../storage/full-disk.ts';
 import { answerEarly } from './early-answer.ts';
 
 /** Whatever went wrong, as an entry of the catalogue. What is not the caller's fault is logged. */
@@ -13,10 +14,8 @@ export function asRefusal(error: unknown, logger: Logger): SconsoleError {
   logger.error({ err: error }, 'A request failed.');
   if (error instanceof DamagedDatabase)
     return new SconsoleError('database_damaged', error.message, { remedy: '' });
+  if (isDiskFull(error)) return new SconsoleError('disk_full', 'The disk is full, so nothing was stored.');
   const code = codeOf(error) ?? '';
-  if (['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(code)) {
-    return new SconsoleError('disk_full', 'The disk is full, so nothing was stored.');
-  }
   if (code.startsWith('SQLITE_BUSY'))
     return new SconsoleError('unavailable', 'Another program has locked the database.');
   return new SconsoleError('internal', 'The host failed to carry this out.');

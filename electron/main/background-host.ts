@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findRunningHost, type Connection } from '../host/client.ts';
+import { backgroundLogPath } from '../host/data-folder.ts';
 import type { HostOptions } from '../host/host.ts';
 
 /** In ms. Shorter opens the window sooner, and asks a starting host more often. */
@@ -15,8 +16,10 @@ export async function startBackgroundHost({ home, dist, port, owner }: HostOptio
   const flags = Object.entries({ port, owner }).filter(([, value]) => value !== undefined);
   const words = ['serve', ...flags.map(([name, value]) => `--${name}=${value}`)];
   const [program = '', ...args] = commandFor(join(dist, 'cli.cjs'), words);
-  const errorFile = join(home, 'desktop', 'background-host.log');
-  const errors = openSync(errorFile, 'w', 0o600);
+  const errorFile = backgroundLogPath(home);
+  rmSync(errorFile, { force: true });
+  // For appending, so that the host can empty it when it has grown large.
+  const errors = openSync(errorFile, 'a', 0o600);
   const host = spawn(program, args, {
     cwd: home,
     env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', SCONSOLE_HOME: home, SCONSOLE_TOKEN: undefined },

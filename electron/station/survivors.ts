@@ -5,25 +5,30 @@ import type { Memos } from './memos.ts';
 
 /** In ms: how long before the host an agent may be signalled, and still count as stopped with it. */
 const sameShutdown = 5000;
+/** In ms. A crash within this of there being room again restores by the older list. */
+const retryAfter = 2000;
 
 /** Which agents to start with the host. It is written as they come and go, so that it is right after a crash. */
 export class Survivors {
   readonly #memos: Memos;
   readonly #leaving = new Map<number, NodeJS.Timeout>();
   #settled = false;
+  #list: number[];
+  #retry: NodeJS.Timeout | undefined;
 
   constructor(memos: Memos) {
     this.#memos = memos;
+    this.#list = memos.get('running') ?? [];
   }
 
   list(): number[] {
-    return this.#memos.get('running') ?? [];
+    return this.#list;
   }
 
   started(agentId: number, spec: LaunchSpec, launch: Launch): void {
     clearTimeout(this.#leaving.get(agentId));
     if (!comesBack(spec, launch)) this.drop(agentId);
-    else if (!this.list().includes(agentId)) this.#memos.set('running', [...this.list(), agentId]);
+    else if (!this.list().includes(agentId)) this.#save([...this.list(), agentId]);
   }
 
   exited(agentId: number, exit: Exit): void {
@@ -33,14 +38,24 @@ export class Survivors {
 
   drop(agentId: number): void {
     if (this.#settled || !this.list().includes(agentId)) return;
-    this.#memos.set(
-      'running',
-      this.list().filter((id) => id !== agentId),
-    );
+    this.#save(this.list().filter((id) => id !== agentId));
   }
 
   /** The host is stopping, so whoever exits from now on comes back. */
   settle(): void {
     this.#settled = true;
+    if (this.#retry) this.#save(this.#list);
+  }
+
+  /** An agent must be free to end or be stopped on a full disk, so the list waits for room. */
+  #save(list: number[]): void {
+    clearTimeout(this.#retry);
+    this.#retry = undefined;
+    this.#list = list;
+    try {
+      this.#memos.set('running', list);
+    } catch {
+      if (!this.#settled) this.#retry = setTimeout(() => this.#save(list), retryAfter).unref();
+    }
   }
 }

@@ -4,7 +4,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { draw, scale } from '../rig/chance.ts';
-import { decisionsOf, refusal, screenOf, startPractice, startScript, type, unreadOf, untilText } from '../rig/observe.ts';
+import {
+  decisionsOf,
+  refusal,
+  screenOf,
+  startPractice,
+  startScript,
+  type,
+  unreadOf,
+  untilText,
+} from '../rig/observe.ts';
 import type { ServedHost } from '../rig/served-host.ts';
 import { consoleToken } from '../rig/viewer.ts';
 import { expectSoundDatabases } from './durability-rig/integrity.ts';
@@ -13,7 +22,11 @@ import { openTraffic } from './durability-rig/traffic.ts';
 import { filePath, get, upload } from './files-rig.ts';
 import { agent } from './team-rig/hosts.ts';
 
-const diskFull = { status: 507, code: 'disk_full', message: expect.stringMatching(/disk is full.*Free some/) };
+const diskFull = {
+  status: 507,
+  code: 'disk_full',
+  message: expect.stringMatching(/disk is full.*Free some/),
+};
 
 /** Small writes can fit in blocks that the database has already. */
 async function useUpSlack(host: ServedHost) {
@@ -116,7 +129,10 @@ it.for(['the same', 'another'])(
     const host = await disk.serve();
     const traffic = await openTraffic(host, where === 'another' ? disk.scratch : disk.path);
     const stop = traffic.start(host);
-    for (const { spareBlocks, afterMs } of await draw(fc.record({ spareBlocks: fc.nat(60), afterMs: fc.nat(200) }), 12)) {
+    for (const { spareBlocks, afterMs } of await draw(
+      fc.record({ spareBlocks: fc.nat(60), afterMs: fc.nat(200) }),
+      12,
+    )) {
       await sleep(afterMs);
       const before = traffic.failures.length;
       disk.fill(spareBlocks);

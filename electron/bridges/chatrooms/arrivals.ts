@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { BadFiles } from '../folder/bad-files.ts';
+import { onRollback } from '../folder/commit.ts';
 import type { BadFile } from '../folder/folder.ts';
 import { onceKey } from '../folder/send-once.ts';
 import { faultOf, type Chatrooms } from './chatrooms.ts';
@@ -69,6 +70,7 @@ export class Arrivals {
       const reading = examine(chatrooms, file, text, lastProcessed);
       if (reading) this.#queue(file, reading);
       this.#stamps.set(path, this.#stampOf(file));
+      onRollback(() => this.#stamps.delete(path));
     } catch (error) {
       const fault = faultOf(error);
       if (lastProcessed !== undefined && name <= lastProcessed) chatrooms.unreadHistory.set(path, true);

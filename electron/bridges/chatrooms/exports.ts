@@ -7,7 +7,7 @@ import { asLedger } from '../../hub/projects/ledger/tables.ts';
 import { personOf } from '../../hub/projects/members.ts';
 import { foreignOwnerOf, sightOf } from '../../hub/projects/visibility.ts';
 import type { BadFiles } from '../folder/bad-files.ts';
-import { BadFile } from '../folder/folder.ts';
+import { BadFile, leaveIfBad } from '../folder/folder.ts';
 import { stageAttachments } from './attachments.ts';
 import { faultOf, type Chatrooms } from './chatrooms.ts';
 import { isImported } from './imports.ts';
@@ -20,9 +20,19 @@ const mostPerPass = 100;
 /** Settles the exports that a crash or a fault cut short: each is in place, or will be written afresh. */
 export function recoverExports({ folder, journal }: Chatrooms): void {
   for (const version of journal.where(({ state }) => state === 'staged')) {
-    if (folder.isStaged(pathIn(version.room, version.name))) journal.drop(version);
-    else journal.change(version, { state: 'done' });
+    const path = pathIn(version.room, version.name);
+    if (folder.isStaged(path)) {
+      // Another writer's file of that name may have attachments of its own there.
+      if (!leaveIfBad(() => folder.stat(path)))
+        folder.discard(pathIn(version.room, attachmentsFolder(version.name)));
+      journal.drop(version);
+    } else journal.change(version, { state: 'done' });
   }
+  folder.sweepStaging();
+}
+
+function attachmentsFolder(name: string): string {
+  return `attachments/${name.slice(0, -'.md'.length)}`;
 }
 
 /** Writes the project's posts as files. Gives whether more are left. */
@@ -136,11 +146,7 @@ async function writePost(chatrooms: Chatrooms, room: string, post: Writable): Pr
   const names = [...folder.list(`${roomsPath}/${room}`), ...journal.inRoom(room).map(({ name }) => name)];
   const last = names.filter(isDated).reduce((a, b) => (a > b ? a : b), '');
   const name = nextFileName(last || undefined, from, Date.now());
-  const attachments = files.map((file) => {
-    const path = `attachments/${name.slice(0, -'.md'.length)}/${file.name}`;
-    folder.publish(file.key, pathIn(room, path));
-    return path;
-  });
+  const placeOf = (file: { name: string }): string => `${attachmentsFolder(name)}/${file.name}`;
   const holder = members.all().find((agent) => agent.name === fields.assignee);
   const text = messageText(
     {
@@ -151,7 +157,7 @@ async function writePost(chatrooms: Chatrooms, room: string, post: Writable): Pr
       subject,
       fields: { ...fields, ...(holder && { assignee: members.nameOf(holder) }) },
       mentions: post.mentions.map((each) => members.nameOf(each)),
-      attachments,
+      attachments: files.map(placeOf),
       content,
     },
     {
@@ -178,6 +184,7 @@ async function writePost(chatrooms: Chatrooms, room: string, post: Writable): Pr
     overwritten: null,
     letter: null,
   });
+  for (const file of files) folder.publish(file.key, pathIn(room, placeOf(file)));
   if (folder.stat(path)) throw new BadFile('keeps getting files under the names that Sconsole chooses', 5000);
   folder.publish(path);
   journal.change(version, { state: 'done' });

@@ -1,4 +1,5 @@
 import type Sqlite from 'better-sqlite3';
+import { commitTogether, onRollback } from '../folder/commit.ts';
 import type { MessageFile } from './message-file.ts';
 
 /** A message file that waits to become a post. */
@@ -71,27 +72,34 @@ export class Journal {
   add(fresh: Omit<Version, 'id'>): Version {
     const version = { ...fresh, id: this.#put(null, JSON.stringify(fresh)) };
     this.#index(version);
+    onRollback(() => this.#unindex(version));
     return version;
   }
 
   change(version: Version, changes: Partial<Version>): void {
     this.#put(version.id, JSON.stringify({ ...version, ...changes }));
+    const before = { ...version };
     Object.assign(version, changes);
+    onRollback(() => Object.assign(version, before));
   }
 
   drop(version: Version): void {
-    const { id, room, name } = version;
-    this.#drop.run(id);
+    this.#drop.run(version.id);
+    this.#unindex(version);
+    onRollback(() => this.#index(version));
+  }
+
+  together(work: () => void): void {
+    commitTogether(this.#database, work);
+  }
+
+  #unindex(version: Version): void {
+    const { room, name } = version;
     this.#versions.delete(version);
     this.#rooms.get(room)?.set(
       name,
       this.at(room, name).filter((each) => each !== version),
     );
-  }
-
-  /** In one commit. */
-  together(work: () => void): void {
-    this.#database.transaction(work)();
   }
 
   #index(version: Version): void {

@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import * as fs from 'node:fs';
-import { join, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf } from '#shared/errors.ts';
+import { syncFolder } from '../../storage/atomic-file.ts';
+import { isDiskFull } from '../../storage/full-disk.ts';
 
 /** A fault of one file or folder. Its message completes "PATH …", and never quotes what the file holds. */
 export class BadFile extends Error {
@@ -142,7 +144,24 @@ export class Folder {
   /** Moves a staged file into place. Doing so twice does nothing, which makes it safe to repeat after a crash. */
   publish(key: string, path = key): void {
     if (!this.isStaged(key)) return;
-    this.#at(stagedPath(key), false, (from) => this.#at(path, true, (to) => fs.renameSync(from, to)));
+    this.#at(stagedPath(key), false, (from) =>
+      this.#at(path, true, (to) => {
+        fs.renameSync(from, to);
+        syncFolder(dirname(to));
+      }),
+    );
+  }
+
+  /** Removes what a crash or a fault left staged, but for the files that are still to be published. */
+  sweepStaging(keys: string[] = []): void {
+    const wanted = new Set(keys.map(stagedPath));
+    for (const name of leaveIfBad(() => this.list(staging)) ?? [])
+      if (!wanted.has(`${staging}/${name}`)) this.discard(`${staging}/${name}`);
+  }
+
+  /** Removes a leftover, with all that it holds. One that will not go does no harm. */
+  discard(path: string): void {
+    leaveIfBad(() => this.#at(path, false, (file) => fs.rmSync(file, { recursive: true, force: true })));
   }
 
   removeStaging(): void {
@@ -185,6 +204,16 @@ function stagedPath(path: string): string {
   return `${staging}/${hash('sha256', path)}`;
 }
 
+/** Undefined where a path is at fault. */
+export function leaveIfBad<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof BadFile) return undefined;
+    throw error;
+  }
+}
+
 function checkReadable(stats: fs.Stats, mostBytes: number): number {
   if (!stats.isFile()) throw new BadFile('is not a regular file; links, pipes and folders are not read');
   if (stats.size > mostBytes) throw new BadFile(`is larger than ${mostBytes} bytes`);
@@ -196,6 +225,6 @@ function explain(error: unknown): unknown {
   if (code === undefined) return error;
   if (code === 'EACCES' || code === 'EPERM')
     return new BadFile("is closed to the host's user; open it and its folder with `chmod a+rwX`");
-  if (code === 'ENOSPC' || code === 'EDQUOT') return new BadFile('cannot be written: the disk is full');
+  if (isDiskFull(error)) return new BadFile('cannot be written: the disk is full');
   return new BadFile(`cannot be used (${code})`, 2000);
 }

@@ -1,4 +1,5 @@
 import type Sqlite from 'better-sqlite3';
+import { onRollback } from './commit.ts';
 
 /** A small map that a bridge keeps across restarts. It reads from memory, and writes only what changes. */
 export class Memos<Value> {
@@ -33,13 +34,16 @@ export class Memos<Value> {
 
   /** Undefined removes the key. */
   set(key: string | number, value: Value | undefined): void {
-    if (JSON.stringify(value) === JSON.stringify(this.get(key))) return;
-    if (value === undefined) {
-      this.#drop(String(key));
-      this.#values.delete(String(key));
-    } else {
-      this.#put(String(key), JSON.stringify(value));
-      this.#values.set(String(key), value);
-    }
+    const before = this.get(key);
+    if (JSON.stringify(value) === JSON.stringify(before)) return;
+    if (value === undefined) this.#drop(String(key));
+    else this.#put(String(key), JSON.stringify(value));
+    this.#remember(String(key), value);
+    onRollback(() => this.#remember(String(key), before));
+  }
+
+  #remember(key: string, value: Value | undefined): void {
+    if (value === undefined) this.#values.delete(key);
+    else this.#values.set(key, value);
   }
 }

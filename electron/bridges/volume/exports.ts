@@ -9,6 +9,7 @@ export async function exportMail(volume: Volume): Promise<void> {
   const { hub, folder, ledger, badFiles, members } = volume;
   for (const { path } of ledger.inState('staged'))
     badFiles.attempt(path, () => ledger.finishExport(folder, path));
+  folder.sweepStaging(ledger.inState('staged').map(({ path }) => path));
 
   const readers = members.readers().map(({ id }) => id);
   if (readers.length === 0) return;

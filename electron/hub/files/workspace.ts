@@ -1,6 +1,7 @@
 import { lstat, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SconsoleError } from '#shared/errors.ts';
+import { ifDiskFull } from '../../storage/full-disk.ts';
 import type { Blobs } from './blobs.ts';
 import type { Catalogue, Version } from './catalogue.ts';
 import { consume, digestOf, moveDurably, openOrdinary, type Digest, type OpenFile } from './disk.ts';
@@ -76,7 +77,7 @@ export class Workspace {
     };
     try {
       const outgoing = current && !repeated ? [await this.#setAside(current)] : [];
-      // Before the move: after a crash between the two, the old file is adopted again and nothing is lost.
+      // Before the move: after a crash between the two, `tidy` takes the record back.
       await this.#catalogue.write([[name, [latest, ...outgoing, ...before.filter(isEarlier)]]]);
       await moveDurably(path, join(this.#folder, name)).catch(async (error: unknown) => {
         await this.#catalogue.write([[name, before]]);
@@ -102,8 +103,20 @@ export class Workspace {
   /** Frees the earlier versions of files that were removed by hand, and copies that a crash left. */
   async tidy(): Promise<void> {
     const present = new Set(await namesIn(this.#folder));
-    const known = new Set((await this.#catalogue.read()).map(({ name }) => name));
+    const versions = await this.#catalogue.read();
+    for (const name of new Set(versions.filter(isEarlier).map((version) => version.name)))
+      await this.#takeBackUnmoved(name);
+    const known = new Set(versions.map(({ name }) => name));
     await this.#forget([...known].filter((name) => !present.has(name)));
+  }
+
+  /** After a crash between the record of an upload and its move, the file in place is still the one before. */
+  async #takeBackUnmoved(name: string): Promise<void> {
+    const [latest, outgoing, ...earlier] = await this.#catalogue.read(name);
+    const seen = await sight(this.#folder, name);
+    if (!seen || !outgoing || latest?.stamp === seen.stamp) return;
+    if (outgoing.size === seen.size && outgoing.modified_at === seen.modified_at)
+      await this.#catalogue.write([[name, [{ ...outgoing, ...seen }, ...earlier]]]);
   }
 
   async #forget(names: string[]): Promise<void> {
@@ -141,7 +154,7 @@ export class Workspace {
       histories.push(history);
       if (latest !== recorded) changed.push([seen.name, history]);
     }
-    await this.#catalogue.write(changed);
+    await this.#catalogue.write(changed).catch(ifDiskFull);
     return histories;
   }
 

@@ -1,6 +1,7 @@
 import { on } from 'node:events';
 import type { DeliveryState, InboxPage, Message } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import { ifDiskFull } from '../../storage/full-disk.ts';
 import { pageOf, type PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
@@ -128,7 +129,7 @@ async function show(hub: Hub, reader: Party, rows: MailRow[]): Promise<Message[]
     (row) => row.recipient_id === reader.id && unseenStates.some((state) => state === row.state),
   );
   if (fresh.length > 0) {
-    await hub.store.write(async (change) => {
+    const marking = hub.store.write(async (change) => {
       const seen = await change.db
         .updateTable('deliveries')
         .set({ state: 'seen' })
@@ -147,7 +148,7 @@ async function show(hub: Hub, reader: Party, rows: MailRow[]): Promise<Message[]
       );
       change.afterCommit(() => hub.events.emit('mail', [reader.id]));
     });
-    for (const row of fresh) row.state = 'seen';
+    await marking.then(() => fresh.forEach((row) => (row.state = 'seen')), ifDiskFull);
   }
   return rows.map((row) => presentMail(hub, reader, row));
 }

@@ -1,5 +1,6 @@
 import type { Post, Room } from '#shared/contracts/projects.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import { ifDiskFull } from '../../storage/full-disk.ts';
 import { pageOf, type PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
@@ -73,17 +74,19 @@ export async function readUnread(
   limit: number,
 ): Promise<{ posts: Post[]; more: number }> {
   const room = await roomToRead(hub, reader, project, roomName);
-  const { posts, more } = await hub.store.write(async (change) => {
+  let [posts, more]: [LoggedPost[], number] = [[], 0];
+  const reading = hub.store.write(async (change) => {
     const position = (await readPositions(change.db, project, reader.id)).get(room);
     const unread = selectUnread(asLedger(change.db), reader, project, room, position);
-    const found = await fetchPosts(unread.orderBy('seq').limit(limit));
-    const last = found.at(-1);
+    posts = await fetchPosts(unread.orderBy('seq').limit(limit));
+    more = (await count(unread)) - posts.length;
+    const last = posts.at(-1);
     if (last) {
       await advancePosition(change.db, { project, party_id: reader.id, room, seq: last.seq });
       change.afterCommit(() => hub.events.emit('project', project));
     }
-    return { posts: found, more: (await count(unread)) - found.length };
   });
+  await reading.catch(ifDiskFull);
   return { posts: await presentPosts(hub, reader, posts), more };
 }
 

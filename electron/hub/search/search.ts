@@ -2,6 +2,8 @@ import { sql } from 'kysely';
 import type { Message } from '#shared/contracts/mail.ts';
 import type { Post } from '#shared/contracts/projects.ts';
 import type { Findings } from '#shared/contracts/search.ts';
+import { SconsoleError } from '#shared/errors.ts';
+import { isDiskFull } from '../../storage/full-disk.ts';
 import type { PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
@@ -33,7 +35,10 @@ export async function search(
   const project = isAgent ? projectFor(reader, request.project) : request.project;
   const query = readQuery(request.text);
   if (!query) return { messages: [], posts: [], tasks: [], task_notice: boardNotice, next: null };
-  await catchUp(hub);
+  await catchUp(hub).catch((error: unknown) => {
+    if (!isDiskFull(error)) throw error;
+    throw new SconsoleError('disk_full', 'The disk is full, so the latest mail cannot be searched yet.');
+  });
 
   const all = (...parts: (string | false | undefined)[]): string =>
     [query.expression, ...parts].filter(Boolean).join(' AND ');

@@ -132,7 +132,7 @@ export async function openTraffic(first: ServedHost, bridged: string) {
 
   async function inboxOf(host: ServedHost) {
     const contents: string[] = [];
-    for (let after: string | undefined | null; after !== null; ) {
+    for (let after: string | undefined | null; after !== null;) {
       const page = await host.as(sink.token)('GET /api/inbox', { limit: 1000, after });
       contents.push(...page.messages.map(({ content }) => content));
       after = page.next;
@@ -142,7 +142,7 @@ export async function openTraffic(first: ServedHost, bridged: string) {
 
   async function subjectsOf(host: ServedHost) {
     const subjects: string[] = [];
-    for (let after: string | undefined | null; after !== null; ) {
+    for (let after: string | undefined | null; after !== null;) {
       const page = await host.call('GET /api/rooms/:room/posts', { project, room, limit: 100, after });
       subjects.push(...page.posts.map(({ subject }) => subject));
       after = page.next;

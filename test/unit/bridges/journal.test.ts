@@ -1,0 +1,34 @@
+import { expect, it } from 'vitest';
+import { Journal, type Version } from '../../../electron/bridges/chatrooms/journal.ts';
+import { openBridgesDatabase, saveBridge } from '../../../electron/bridges/database.ts';
+import { Memos } from '../../../electron/bridges/folder/memos.ts';
+
+const file = (name: string) => ({ room: 'general', name, state: 'waiting' }) as Version;
+
+it('remembers nothing of a commit that failed', () => {
+  const database = openBridgesDatabase(':memory:');
+  saveBridge(database, { id: 'b', kind: 'chatrooms', folder: '/', project: 'shop', adopted: 1, removed: 0 });
+  const open = () => ({
+    journal: new Journal(database, 'b'),
+    memos: new Memos<string>(database, 'b', 'held'),
+  });
+  const contents = ({ journal, memos }: ReturnType<typeof open>) => ({
+    files: journal.where(() => true),
+    inRoom: journal.inRoom('general'),
+    memos: memos.entries(),
+  });
+  const { journal, memos } = open();
+  const first = journal.add(file('first.md'));
+  memos.set('changed', 'before');
+  database.pragma(`max_page_count = ${Number(database.pragma('page_count', { simple: true }))}`);
+
+  const work = () => {
+    journal.change(first, { state: 'done' });
+    journal.add(file('second.md'));
+    memos.set('changed', 'after');
+    memos.set('added', 'new');
+    memos.set('large', 'x'.repeat(100_000));
+  };
+  expect(() => journal.together(work)).toThrow('full');
+  expect(contents({ journal, memos })).toEqual(contents(open()));
+});
