@@ -1,5 +1,6 @@
-import type { Readable } from 'node:stream';
+import type { IncomingMessage } from 'node:http';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
+import { countUnfinished } from './stalls.ts';
 
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -11,16 +12,26 @@ export function tooLarge(limit: number): SconsoleError {
 }
 
 /** Reads a JSON object. It goes by the bytes and not by Content-Type, which `curl -d` gets wrong. */
-export function readJsonBody(stream: Readable, limit: number): Promise<object> {
+export function readJsonBody(stream: IncomingMessage, limit: number): Promise<object> {
+  const expected = Number(stream.headers['content-length'] ?? limit);
   return new Promise<Buffer>((resolve, reject) => {
-    const chunks: Buffer[] = [];
+    // One buffer that doubles: a list of chunks would cost hundreds of bytes for each byte that comes alone.
+    let body: Buffer = Buffer.alloc(0);
     let size = 0;
+    const { socket } = stream;
+    countUnfinished(socket, () => body.length);
     stream.on('data', (chunk: Buffer) => {
+      const at = size;
       size += chunk.length;
-      if (size > limit) reject(tooLarge(limit));
-      else chunks.push(chunk);
+      if (size > limit) return reject(tooLarge(limit));
+      if (at === 0) return void (body = chunk);
+      if (size > body.length) body = Buffer.concat([body], Math.min(2 * size, expected));
+      chunk.copy(body, at);
     });
-    stream.on('end', () => resolve(Buffer.concat(chunks)));
+    stream.on('end', () => {
+      countUnfinished(socket, undefined);
+      resolve(body.subarray(0, size));
+    });
     stream.on('error', () => reject(new SconsoleError('invalid_request', 'The request was cut off.')));
   }).then(parse);
 }

@@ -30,16 +30,17 @@ it('loses, doubles and leaves nothing over 50 kills under load', { timeout: 400_
     join(host.home, 'file_store/versions', String(traffic.sink.instance_id)),
   ];
   const moments = fc.record({
-    afterMs: fc.nat(300),
-    folder: fc.option(fc.constantFrom(...busyFolders), { freq: 3 }),
+    way: fc.constantFrom('mail', 'toVolume', 'toRoom', 'upload'),
+    afterMs: fc.nat(200),
+    folder: fc.option(fc.constantFrom(...busyFolders), { freq: 2 }),
     changes: fc.integer({ min: 1, max: 3 }),
   });
 
-  for (const { afterMs, folder, changes } of await draw(moments, 50)) {
-    const before = traffic.accepted.mail.length;
+  for (const { way, afterMs, folder, changes } of await draw(moments, 50)) {
+    const before = traffic.accepted[way].length;
     const stop = traffic.start(host);
-    await expect.poll(() => traffic.accepted.mail.length, { interval: 5 }).toBeGreaterThan(before);
-    await (folder ? changesIn(folder, changes, 600) : sleep(afterMs));
+    await expect.poll(() => traffic.accepted[way].length, { interval: 5 }).toBeGreaterThan(before);
+    await (folder ? changesIn(folder, changes, 400) : sleep(afterMs));
     await Promise.all([host.kill('SIGKILL'), stop()]);
     traffic.look(host);
     host = await serveHost({ scratch: host.scratch });

@@ -10,6 +10,8 @@ export type Path = readonly PropertyKey[];
 
 /** Room for dozens of agents with long roles. */
 const mostBytes = 256 * 1024;
+/** A file of another kind has a mistake at every word, and its keys may be whole pages. */
+const mostShown = { mistakes: 30, characters: 500 };
 
 /** A team file's YAML, and the mistakes found in it so far, each with its place. */
 export class Source {
@@ -62,12 +64,14 @@ export class Source {
         .toSorted((a, b) => a.offset - b.offset)
         .map(({ offset, message }) => {
           const { line, col } = this.#lines.linePos(offset);
-          return oneLine(`${this.file}:${line}:${col}: ${message}`);
+          return oneLine(`${this.file}:${line}:${col}: ${message.slice(0, mostShown.characters)}`);
         }),
     );
     const count = lines.size === 1 ? 'a mistake' : `${lines.size} mistakes`;
     const heading = `${this.file} has ${count}, so nothing was done.`;
-    throw new CommandError('invalid_team_file', [heading, ...lines].join('\n'));
+    const shown = [...lines].slice(0, mostShown.mistakes);
+    if (lines.size > shown.length) shown.push(`…and ${lines.size - shown.length} more.`);
+    throw new CommandError('invalid_team_file', [heading, ...shown].join('\n'));
   }
 
   #mark(node: unknown, message: string): void {

@@ -9,7 +9,6 @@ import { tooLarge } from '../../http/json-body.ts';
 import { asRefusal } from '../../http/refusal.ts';
 import type { Caller } from '../access.ts';
 import type { Parts } from '../parts.ts';
-import { dropWhenSilent } from './connections.ts';
 import { credentialOf } from './credentials.ts';
 import { authenticate, checkRights } from './guards.ts';
 import type { Context } from './handlers.ts';
@@ -76,7 +75,6 @@ export function routeOptions(
   }
 
   function openSocket(socket: WebSocket, request: FastifyRequest): void {
-    dropWhenSilent(socket);
     whenRevoked(request, socket, () => socket.close(4401, 'unauthenticated'));
     try {
       handle(request, socket, socket);

@@ -3,17 +3,18 @@ import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest }
 import { api, type RouteKey } from '#shared/contracts/api.ts';
 import type { Route } from '#shared/contracts/route.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import { boundConnections } from '../../http/connections.ts';
 import { readJsonBody } from '../../http/json-body.ts';
 import { asRefusal, sendRefusal } from '../../http/refusal.ts';
 import { timeRequests } from '../../metrics/timing.ts';
 import type { Parts } from '../parts.ts';
-import { trackConnections } from './connections.ts';
 import { serveConsole } from './console-files.ts';
 import { takeUrlCredential } from './credentials.ts';
 import { checkOrigin } from './guards.ts';
 import type { Handlers } from './handlers.ts';
 import type { Listener } from './listener.ts';
 import { bodyLimit, routeOptions, type AnyHandler } from './route.ts';
+import { superviseWebSocket } from './websockets.ts';
 
 const socketOptions = {
   /** In bytes: a very large paste. */
@@ -21,7 +22,11 @@ const socketOptions = {
   /** In ms: how long a client that was told to close may keep its connection. */
   closeTimeout: 2000,
   handleProtocols: () => 'sconsole',
+  autoPong: false,
 };
+/** A browser opens six and one for each terminal; one address on the network cannot take every place. */
+const networkConnections = { total: 256, fromOneAddress: 32 };
+const localConnections = { total: 2048 };
 /** In ms, with nothing sent either way. Above the longest poll. */
 const longestSilence = 90_000;
 /** In ms. On the network, a client that trickles its request is cut off too; these suit a poor mobile link. */
@@ -56,7 +61,8 @@ export async function createServer(
   });
 
   await server.register(fastifyWebsocket, { options: socketOptions });
-  trackConnections(server, { limited: tls !== undefined });
+  server.websocketServer.on('connection', superviseWebSocket);
+  boundConnections(server, tls ? networkConnections : localConnections);
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', (request: FastifyRequest) =>
     routeOf(request)?.stream === 'upload'

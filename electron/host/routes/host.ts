@@ -3,9 +3,9 @@ import { api } from '#shared/contracts/api.ts';
 import type { HostEvent, hostRoutes } from '#shared/contracts/host.ts';
 import { countUnread } from '../../hub/mail/inbox.ts';
 import { listAttention } from '../attention.ts';
-import { sendOrDrop } from '../http/connections.ts';
 import type { Handlers } from '../http/handlers.ts';
 import { openApiDocument } from '../http/openapi.ts';
+import { sendOrDrop } from '../http/websockets.ts';
 import type { Parts } from '../parts.ts';
 import { version } from '../version.ts';
 

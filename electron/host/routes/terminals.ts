@@ -6,8 +6,8 @@ import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
 import type { AgentTerminal } from '../../station/agent-terminal.ts';
 import { Viewer } from '../../station/terminal/viewer.ts';
 import { isWithin } from '../../station/worktrees/worktrees.ts';
-import { sendOrDrop } from '../http/connections.ts';
 import type { Handlers } from '../http/handlers.ts';
+import { sendOrDrop } from '../http/websockets.ts';
 import type { Parts } from '../parts.ts';
 import { restartAgent, startAgent } from './terminal-starts.ts';
 import { currentWorktrees, findWorktree } from './terminal-worktrees.ts';
@@ -70,6 +70,8 @@ export function terminalHandlers(
       await restored();
       const { agent, found } = terminalOf(input.agent);
       if (!found.running) throw new SconsoleError('not_running', `${agent.name} has exited.`);
+      if (found.terminal.input.overflowing)
+        throw new SconsoleError('unavailable', `${agent.name} is not reading what has been typed already.`);
       found.type(input.data);
       return {};
     },
@@ -99,6 +101,7 @@ function stream(run: AgentTerminal, socket: WebSocket, { mayResize }: { mayResiz
     const frame = decodeFrame(data);
     if (!frame) socket.close(4400, 'invalid_request');
     else if (socket.readyState !== socket.OPEN) return;
+    else if (frame.type === 'input' && terminal.input.overflowing) socket.close(4503, 'unavailable');
     else if (frame.type === 'input') run.type(frame.data);
     else if (frame.type === 'composing') bell.composing(viewer, frame.active);
     else if (frame.type === 'ack') viewer.painted(frame.bytes);

@@ -1,5 +1,5 @@
 import { ENTER_ALTERNATE_SCREEN, type Mirror } from '../screen/mirror.ts';
-import { formatRecording } from '../screen/recording.ts';
+import { formatRecording, parseLine } from '../screen/recording.ts';
 import { recollection, type Lookout, type Recollection } from './lookout.ts';
 
 const MEMORY_MARKER = 'sconsole-memory ';
@@ -38,5 +38,5 @@ export function recordMoment(moment: Moment): { cast: string; events: number } {
 /** The memory in a marker that `recordMoment` wrote; null for any other marker. */
 export function memoryIn(marker: string): Recollection | null {
   if (!marker.startsWith(MEMORY_MARKER)) return null;
-  return recollection.parse(JSON.parse(marker.slice(MEMORY_MARKER.length)));
+  return parseLine(marker.slice(MEMORY_MARKER.length), 'Its memory marker', recollection, 'as it was recorded');
 }

@@ -12,6 +12,8 @@ interface Internals {
 /** In ms. Short while the program keeps reading, so that a long paste is quick; long once it has stopped. */
 const shortestWait = 1;
 const longestWait = 100;
+/** Of input that the program has not read: several of the largest pastes, or an hour of typing. */
+const mostWaiting = { bytes: 16 * 2 ** 20, writes: 20_000 };
 
 /**
  * Takes over a pty's writing. node-pty's own writes later, from a thread, and while a program reads nothing
@@ -30,6 +32,12 @@ export class PtyInput {
   /** Whether the pty is full of input that its program has not read. */
   get backedUp(): boolean {
     return this.#waiting.length > 0;
+  }
+
+  /** Whether so much waits that no more should be taken from anyone. */
+  get overflowing(): boolean {
+    const bytes = this.#waiting.reduce((sum, { length }) => sum + length, 0);
+    return bytes > mostWaiting.bytes || this.#waiting.length > mostWaiting.writes;
   }
 
   #write(data: string): void {

@@ -32,6 +32,7 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   /** Settles once the program has exited and left no process behind. */
   readonly ended: Promise<void>;
   exit: Exit | null = null;
+  readonly input: PtyInput;
   readonly #pty: IPty;
   #open = true;
   #stopping: Promise<void> | undefined;
@@ -44,9 +45,9 @@ export class Terminal extends EventEmitter<TerminalEvents> {
     this.#pty = spawn(program, args, { ...size, cwd, env, name: env.TERM });
     this.pid = this.#pty.pid;
     keepLastOutput(this.#pty);
-    const input = new PtyInput(this.#pty);
+    this.input = new PtyInput(this.#pty);
     // A program that keeps asking and never reads must not fill the host's memory with answers.
-    const answer = (data: string): void => (input.backedUp ? undefined : this.write(data));
+    const answer = (data: string): void => (this.input.backedUp ? undefined : this.write(data));
     this.mirror = new Mirror({ ...size, scrollback, answer });
     this.#pty.onData((data) => this.#receive(data));
     this.ended = new Promise((resolve) => {

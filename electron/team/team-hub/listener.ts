@@ -1,10 +1,11 @@
-import type { AddressInfo, Socket } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import Fastify, { type FastifyReply, type FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { linkLimits, teamLinkRoutes, type LinkKey, type LinkRoute } from '#shared/contracts/team-link.ts';
 import { codeOf, SconsoleError } from '#shared/errors.ts';
 import { describeIssues } from '#shared/validation.ts';
 import { bearerOf } from '../../http/bearer.ts';
+import { boundConnections } from '../../http/connections.ts';
 import { readJsonBody } from '../../http/json-body.ts';
 import { asRefusal, sendRefusal } from '../../http/refusal.ts';
 import { hashSecret } from '../../hub/identity/tokens.ts';
@@ -34,6 +35,8 @@ type AnyHandler = (input: unknown, caller: unknown, signal: AbortSignal) => Prom
 const bodyLimit = linkLimits.parcelBytes + linkLimits.batchBytes;
 /** In ms. Frees a socket that has gone quiet; longer than any waiting fetch. */
 const quietTimeout = 90_000;
+/** Eight for each machine of the largest team. A whole office, or a proxy, may come from one address. */
+const connections = { total: 4096 };
 
 /** Serves the team link's routes, and nothing else. */
 export async function listen(hub: TeamHub, options: ListenOptions, logger: Logger): Promise<Listener> {
@@ -46,6 +49,7 @@ export async function listen(hub: TeamHub, options: ListenOptions, logger: Logge
     return503OnClosing: false,
     frameworkErrors: refuse,
   });
+  boundConnections(server, connections);
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', (request: FastifyRequest) => readJsonBody(request.raw, bodyLimit));
   server.setErrorHandler(refuse);
@@ -81,11 +85,6 @@ export async function listen(hub: TeamHub, options: ListenOptions, logger: Logge
     transferRoutes(hub, ({ headers }) => authenticate(hub.db, hashOf(bearerOf(headers)))),
   );
 
-  // Those that have not finished their handshake are unknown to the HTTP server, and would hold up its close.
-  const sockets = new Set<Socket>();
-  server.server.on('connection', (socket: Socket) => {
-    sockets.add(socket.once('close', () => sockets.delete(socket)));
-  });
   const { port } = options;
   try {
     await server.listen({ host: options.listen ?? '::', port }).catch((error: unknown) => {
@@ -99,11 +98,7 @@ export async function listen(hub: TeamHub, options: ListenOptions, logger: Logge
   }
   return {
     port: (server.server.address() as AddressInfo).port,
-    async close() {
-      const closed = server.close();
-      for (const socket of sockets) socket.destroy();
-      await closed;
-    },
+    close: () => server.close(),
   };
 }
 

@@ -1,0 +1,40 @@
+import type { IncomingMessage } from 'node:http';
+import type { WebSocket } from 'ws';
+import { countUnfinished } from '../../http/stalls.ts';
+
+/** In ms. A phone that left the network says nothing; shorter would wake its radio more often. */
+const pingEvery = 30_000;
+/** In bytes. Above any snapshot and what may follow it unpainted, so only a stalled reader gets here. */
+const mostUnsent = 32 * 2 ** 20;
+/** Answers to a client's pings that may wait to be written. Each costs far more memory than its bytes. */
+const mostUnsentPongs = 1000;
+
+/** For each new WebSocket, of a server that does not answer pings itself. */
+export function superviseWebSocket(socket: WebSocket, { socket: connection }: IncomingMessage): void {
+  dropWhenSilent(socket);
+  let unsentPongs = 0;
+  socket.on('ping', (data) => {
+    if (++unsentPongs > mostUnsentPongs) socket.terminate();
+    else socket.pong(data, false, () => unsentPongs--);
+  });
+  let readAtLastMessage = connection.bytesRead;
+  socket.on('message', () => (readAtLastMessage = connection.bytesRead));
+  countUnfinished(connection, () => connection.bytesRead - readAtLastMessage);
+}
+
+function dropWhenSilent(socket: WebSocket): void {
+  let answered = true;
+  const timer = setInterval(() => {
+    if (!answered) return socket.terminate();
+    answered = false;
+    socket.ping();
+  }, pingEvery).unref();
+  socket.on('pong', () => (answered = true));
+  socket.once('close', () => clearInterval(timer));
+}
+
+/** A console that is dropped fetches everything again when it reconnects. */
+export function sendOrDrop(socket: WebSocket, data: string | Buffer): void {
+  if (socket.bufferedAmount > mostUnsent) socket.terminate();
+  else socket.send(data);
+}
