@@ -30,7 +30,10 @@ const files = [
   ['set-aside/, restore/', 'What each [restore](backup.md) replaced, and a restore under way'],
   ['*.db.format-N', 'A database as it was before this release migrated it'],
   ['host.json, host.lock', "The running host's address and key, and its lock"],
-  ['logs/host.log', 'Faults of the host. It holds no mail, token or environment'],
+  [
+    'logs/host.log',
+    'Faults of the host; earlier ones are in `host.log.1`. It holds no mail, token or environment',
+  ],
 ] as const;
 
 export function settingsPage(): string[] {

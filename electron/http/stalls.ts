@@ -33,13 +33,16 @@ export function cutOffStalled(server: FastifyInstance): void {
   }
 
   let timer: NodeJS.Timeout | undefined;
-  server.server.on(server.server instanceof TlsServer ? 'secureConnection' : 'connection', (socket: Socket) => {
-    if (socket.destroyed) return;
-    if (looksWhileHolding.size === 0) timer = setInterval(look, lookEvery).unref();
-    looksWhileHolding.set(socket, 0);
-    socket.once('close', () => {
-      looksWhileHolding.delete(socket);
-      if (looksWhileHolding.size === 0) clearInterval(timer);
-    });
-  });
+  server.server.on(
+    server.server instanceof TlsServer ? 'secureConnection' : 'connection',
+    (socket: Socket) => {
+      if (socket.destroyed) return;
+      if (looksWhileHolding.size === 0) timer = setInterval(look, lookEvery).unref();
+      looksWhileHolding.set(socket, 0);
+      socket.once('close', () => {
+        looksWhileHolding.delete(socket);
+        if (looksWhileHolding.size === 0) clearInterval(timer);
+      });
+    },
+  );
 }

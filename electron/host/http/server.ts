@@ -22,7 +22,6 @@ const socketOptions = {
   /** In ms: how long a client that was told to close may keep its connection. */
   closeTimeout: 2000,
   handleProtocols: () => 'sconsole',
-  autoPong: false,
 };
 /** A browser opens six and one for each terminal; one address on the network cannot take every place. */
 const networkConnections = { total: 256, fromOneAddress: 32 };

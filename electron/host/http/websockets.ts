@@ -6,17 +6,9 @@ import { countUnfinished } from '../../http/stalls.ts';
 const pingEvery = 30_000;
 /** In bytes. Above any snapshot and what may follow it unpainted, so only a stalled reader gets here. */
 const mostUnsent = 32 * 2 ** 20;
-/** Answers to a client's pings that may wait to be written. Each costs far more memory than its bytes. */
-const mostUnsentPongs = 1000;
 
-/** For each new WebSocket, of a server that does not answer pings itself. */
 export function superviseWebSocket(socket: WebSocket, { socket: connection }: IncomingMessage): void {
   dropWhenSilent(socket);
-  let unsentPongs = 0;
-  socket.on('ping', (data) => {
-    if (++unsentPongs > mostUnsentPongs) socket.terminate();
-    else socket.pong(data, false, () => unsentPongs--);
-  });
   let readAtLastMessage = connection.bytesRead;
   socket.on('message', () => (readAtLastMessage = connection.bytesRead));
   countUnfinished(connection, () => connection.bytesRead - readAtLastMessage);

@@ -38,5 +38,10 @@ export function recordMoment(moment: Moment): { cast: string; events: number } {
 /** The memory in a marker that `recordMoment` wrote; null for any other marker. */
 export function memoryIn(marker: string): Recollection | null {
   if (!marker.startsWith(MEMORY_MARKER)) return null;
-  return parseLine(marker.slice(MEMORY_MARKER.length), 'Its memory marker', recollection, 'as it was recorded');
+  return parseLine(
+    marker.slice(MEMORY_MARKER.length),
+    'Its memory marker',
+    recollection,
+    'as it was recorded',
+  );
 }

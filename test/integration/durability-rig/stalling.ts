@@ -37,7 +37,12 @@ export async function openSocket({ url }: Door, bare = false): Promise<Socket> {
 }
 
 export function requestHead({ url, token }: Door, line: string, ...headers: string[]) {
-  const all = [`${line} HTTP/1.1`, `Host: ${new URL(url).host}`, `Authorization: Bearer ${token}`, ...headers];
+  const all = [
+    `${line} HTTP/1.1`,
+    `Host: ${new URL(url).host}`,
+    `Authorization: Bearer ${token}`,
+    ...headers,
+  ];
   return `${all.join('\r\n')}\r\n\r\n`;
 }
 
@@ -50,7 +55,14 @@ export async function openStalledWebSocket(door: Door, path: string) {
   const socket = await openSocket(door);
   const key = `Sec-WebSocket-Key: ${Buffer.alloc(16).toString('base64')}`;
   socket.write(
-    requestHead(door, `GET ${path}`, 'Connection: Upgrade', 'Upgrade: websocket', 'Sec-WebSocket-Version: 13', key),
+    requestHead(
+      door,
+      `GET ${path}`,
+      'Connection: Upgrade',
+      'Upgrade: websocket',
+      'Sec-WebSocket-Version: 13',
+      key,
+    ),
   );
   await once(socket, 'readable');
   expect(String(socket.read(12))).toBe('HTTP/1.1 101');
@@ -60,6 +72,9 @@ export async function openStalledWebSocket(door: Door, path: string) {
 /** A client's frame, masked with zeros. */
 export function frame(kind: 'text' | 'ping', payload: string) {
   const opening = kind === 'text' ? 0x81 : 0x89;
-  const length = payload.length < 126 ? [0x80 | payload.length] : [0xff, ...Buffer.from(payload.length.toString(16).padStart(16, '0'), 'hex')];
+  const length =
+    payload.length < 126
+      ? [0x80 | payload.length]
+      : [0xff, ...Buffer.from(payload.length.toString(16).padStart(16, '0'), 'hex')];
   return Buffer.concat([Buffer.from([opening, ...length, 0, 0, 0, 0]), Buffer.from(payload)]);
 }

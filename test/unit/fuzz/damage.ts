@@ -8,9 +8,46 @@ const hang = 5000;
 /** What means something to YAML, JSON, a pattern, a decoder or JavaScript. */
 const tokens = [
   ...' \t\n\r"\'\\#:,-[]{}&*!|>?@%`~(+.0a\0\x1b\x1f\x85\u00a0\u2028\ufeff\ud800한：😀'.split(/(?:)/u),
-  ...['---\n', '...\n', ': ', '- ', '? ', ' #', '\n  ', '\n- ', '|\n  ', '>-\n ', '```\n', '\\u0000', '\\ud800'],
-  ...['&a ', '*a', '<<: *a\n', '<<: ', '&a [*a]', '!!binary ', '!!set ', '!!omap ', '!!timestamp ', '%YAML 1.1\n---\n'],
-  ...['null', 'true', '1e999', '-1', '999999999', '9999-12-31', '0000-01-01', '+23:59', 'T-001', '@bob', 'all'],
+  ...[
+    '---\n',
+    '...\n',
+    ': ',
+    '- ',
+    '? ',
+    ' #',
+    '\n  ',
+    '\n- ',
+    '|\n  ',
+    '>-\n ',
+    '```\n',
+    '\\u0000',
+    '\\ud800',
+  ],
+  ...[
+    '&a ',
+    '*a',
+    '<<: *a\n',
+    '<<: ',
+    '&a [*a]',
+    '!!binary ',
+    '!!set ',
+    '!!omap ',
+    '!!timestamp ',
+    '%YAML 1.1\n---\n',
+  ],
+  ...[
+    'null',
+    'true',
+    '1e999',
+    '-1',
+    '999999999',
+    '9999-12-31',
+    '0000-01-01',
+    '+23:59',
+    'T-001',
+    '@bob',
+    'all',
+  ],
   ...['__proto__', 'constructor', 'toString', '\n__proto__: x\n', '\nx: ', '\n    x: ', '{toString: a}'],
 ];
 const place = fc.noBias(fc.nat(999));
@@ -36,7 +73,10 @@ export function damagedText(samples: string[]): fc.Arbitrary<string> {
       if (kind === 'value') return before + after.replace(/: .*/, () => `: ${added}`);
       if (kind === 'erase') return before + after.slice(added.length);
       if (kind === 'cut off') return before;
-      return before + after.replace(/\n.*/, (line) => line.repeat(1 + Math.min(times, Math.ceil(2 ** 20 / line.length))));
+      return (
+        before +
+        after.replace(/\n.*/, (line) => line.repeat(1 + Math.min(times, Math.ceil(2 ** 20 / line.length))))
+      );
     }, sample),
   );
 }
@@ -46,44 +86,65 @@ export function damagedJson(samples: unknown[]): fc.Arbitrary<string> {
   const value = fc.oneof(
     fc.json({ maxDepth: 2 }),
     fc.array(piece, { maxLength: 3 }).map((pieces) => JSON.stringify(pieces.join(''))),
-    fc.constantFrom('1e999', '-1', '0', '0.5', '{"toString": 1}', `${'['.repeat(20_000)}${']'.repeat(20_000)}`),
+    fc.constantFrom(
+      '1e999',
+      '-1',
+      '0',
+      '0.5',
+      '{"toString": 1}',
+      `${'['.repeat(20_000)}${']'.repeat(20_000)}`,
+    ),
   );
   const change = fc.record({ at: place, key: fc.option(piece, { freq: 2 }), value });
-  return fc.tuple(fc.constantFrom(...samples), fc.array(change, { maxLength: 2 })).map(([sample, changes]) => {
-    const root = { sample: structuredClone(sample) };
-    for (const [index, { at, key }] of changes.entries()) {
-      const slots = slotsIn(root);
-      const [holder, own] = slots[Math.floor((slots.length * at) / 1000)]!;
-      Object.defineProperty(holder, key ?? own, { value: `<${index}>`, enumerable: true, configurable: true });
-    }
-    return JSON.stringify(root.sample).replaceAll(/"<(\d)>"/g, (_, index) => changes[index]!.value);
-  });
+  return fc
+    .tuple(fc.constantFrom(...samples), fc.array(change, { maxLength: 2 }))
+    .map(([sample, changes]) => {
+      const root = { sample: structuredClone(sample) };
+      for (const [index, { at, key }] of changes.entries()) {
+        const slots = slotsIn(root);
+        const [holder, own] = slots[Math.floor((slots.length * at) / 1000)]!;
+        Object.defineProperty(holder, Array.isArray(holder) ? own : (key ?? own), {
+          value: `<${index}>`,
+          enumerable: true,
+          configurable: true,
+        });
+      }
+      return JSON.stringify(root.sample).replaceAll(/"<(\d)>"/g, (_, index) => changes[index]!.value);
+    });
 }
 
 function slotsIn(value: unknown): [object, string][] {
   if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, child]) => [[value, key] as [object, string], ...slotsIn(child)]);
+  return Object.entries(value).flatMap(([key, child]) => [
+    [value, key] as [object, string],
+    ...slotsIn(child),
+  ]);
 }
 
 /** As editors save text, and now and then mere noise. */
 export function saved(texts: fc.Arbitrary<string>): fc.Arbitrary<Buffer> {
-  return fc.oneof(
-    { arbitrary: texts.map((text) => Buffer.from(text)), weight: 12 },
-    texts.map((text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')),
-    texts.map((text) => Buffer.from(text, 'latin1')),
-    fc.uint8Array().map((bytes) => Buffer.from(bytes)),
-  ).map((bytes) => Object.assign(bytes, { [fc.toStringMethod]: () => abridged(bytes.toString()) }));
+  return fc
+    .oneof(
+      { arbitrary: texts.map((text) => Buffer.from(text)), weight: 12 },
+      texts.map((text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')),
+      texts.map((text) => Buffer.from(text, 'latin1')),
+      fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+    )
+    .map((bytes) => Object.assign(bytes, { [fc.toStringMethod]: () => abridged(bytes.toString()) }));
 }
 
 /** For the report of a failure. */
 function abridged(text: string) {
-  return JSON.stringify(text.replaceAll(/(.{1,80}?)\1{15,}/gs, (run, unit) => `«${unit}»×${run.length / unit.length}`));
+  return JSON.stringify(
+    text.replaceAll(/(.{1,80}?)\1{15,}/gs, (run, unit) => `«${unit}»×${run.length / unit.length}`),
+  );
 }
 
-const accident = /Maximum call stack|Cannot (?:read|convert)|is not (?:a function|iterable)|Invalid (?:time|string|array) /;
+const accident =
+  /Maximum call stack|Cannot (?:read|convert)|is not (?:a function|iterable)|Invalid (?:time|string|array) /;
 
 interface Parser<Input, Value> {
-  parse(input: Input): Value | Promise<Value>;
+  parse(input: Input): Value;
   /** Whether an error is one of our own refusals. */
   refuses(error: Error): boolean;
   /** What must hold of whatever was accepted. */
@@ -91,24 +152,28 @@ interface Parser<Input, Value> {
 }
 
 /** Each input gives a value or our own short error, and both must occur. */
-export async function fuzz<Input, Value>(inputs: fc.Arbitrary<Input>, runs: number, parser: Parser<Input, Value>) {
+export async function expectValueOrRefusal<Input, Value>(
+  inputs: fc.Arbitrary<Input>,
+  runs: number,
+  parser: Parser<Input, Value>,
+) {
   const outcomes = new Set<string>();
-  async function attempt(input: Input) {
+  function attempt(input: Input) {
     let value: Value;
     try {
-      value = await parser.parse(input);
+      value = parser.parse(input);
     } catch (error) {
       const { message } = error as Error;
       if (!parser.refuses(error as Error) || accident.test(message)) throw error;
       expect(message.length, message.slice(0, 300)).toBeLessThan(20_000);
       return outcomes.add('refused');
     }
-    await parser.check?.(value);
+    parser.check?.(value);
     return outcomes.add('accepted');
   }
-  const property = fc.asyncProperty(inputs, async (input) => {
+  const property = fc.property(inputs, (input) => {
     const began = process.threadCpuUsage();
-    await attempt(input);
+    attempt(input);
     expect(process.threadCpuUsage(began).user / 1000).toBeLessThan(hang);
   });
   await fc.assert(property, { seed, numRuns: Math.ceil(runs * scale) });

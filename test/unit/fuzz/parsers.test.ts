@@ -13,12 +13,16 @@ import { captureMoment, recordMoment } from '../../../electron/station/judge/mom
 import { Replay } from '../../../electron/station/judge/replay.ts';
 import { loadProfiles } from '../../../electron/station/profiles/load.ts';
 import type { Profile } from '../../../electron/station/profiles/profile.ts';
-import { formatRecording, parseRecording, type Recording } from '../../../electron/station/screen/recording.ts';
+import {
+  formatRecording,
+  parseRecording,
+  type Recording,
+} from '../../../electron/station/screen/recording.ts';
 import { decodeText } from '../../../electron/storage/text-file.ts';
 import { readInvitation, writeInvitation } from '../../../electron/team/invitation.ts';
 import { scale, seed } from '../../rig/chance.ts';
 import { scratchFolder } from '../../rig/served-host.ts';
-import { damagedJson, damagedText, fuzz, saved } from './damage.ts';
+import { damagedJson, damagedText, expectValueOrRefusal, saved } from './damage.ts';
 
 const root = join(import.meta.dirname, '../../..');
 const scratch = scratchFolder();
@@ -26,32 +30,37 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 
 function samples(folder: string, pattern: RegExp) {
   const paths = readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).sort();
-  return paths.filter((path) => pattern.test(path)).map((path) => readFileSync(join(root, folder, path), 'utf8'));
+  return paths
+    .filter((path) => pattern.test(path))
+    .map((path) => readFileSync(join(root, folder, path), 'utf8'));
 }
 
 const jsonFiles = (texts: string[]) =>
   saved(fc.oneof(damagedText(texts), damagedJson(texts.map((text) => JSON.parse(text)))));
-const isBadFile = (error: Error) => error instanceof BadFile || (error instanceof SconsoleError && error.status < 500);
+const isBadFile = (error: Error) =>
+  error instanceof BadFile || (error instanceof SconsoleError && error.status < 500);
 
-async function play(recording: Recording, profile: Profile) {
+function play(recording: Recording, profile: Profile) {
   const replay = new Replay(recording, [profile]);
-  const verdicts = await replay.verdictsAfter(recording.events.length).finally(() => replay.mirror.dispose());
-  expect(verdicts).toHaveLength(1);
+  expect(replay.verdictsAfter(recording.events.length)).toHaveLength(1);
+  replay.mirror.dispose();
 }
 
 describe('whatever it is given, a value or a clear refusal comes from', { timeout: 120_000 * scale }, () => {
   it('a room’s message, which is then written and read back unchanged', () =>
-    fuzz(saved(damagedText(samples('fixtures/chatrooms', /_.*\.md$/))), 1500, {
+    expectValueOrRefusal(saved(damagedText(samples('fixtures/chatrooms', /_.*\.md$/))), 1500, {
       parse: (bytes) => roomFile.parseMessage(roomFile.decodeMessage(bytes)),
       refuses: isBadFile,
       check(message) {
-        const again = roomFile.parseMessage(roomFile.decodeMessage(Buffer.from(roomFile.messageText(message))));
+        const again = roomFile.parseMessage(
+          roomFile.decodeMessage(Buffer.from(roomFile.messageText(message))),
+        );
         expect(again).toEqual({ ...message, time: Math.floor(message.time / 1000) * 1000 });
       },
     }));
 
   it('board.yaml, which is then written and read back unchanged', () =>
-    fuzz(saved(damagedText(samples('fixtures/chatrooms', /board\.yaml$/))), 400, {
+    expectValueOrRefusal(saved(damagedText(samples('fixtures/chatrooms', /board\.yaml$/))), 400, {
       parse: (bytes) => parseBoard(decodeText(bytes)),
       refuses: isBadFile,
       check(board) {
@@ -60,7 +69,7 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
     }));
 
   it('a volume’s message, which is then written and read back unchanged', () =>
-    fuzz(jsonFiles(samples('fixtures/volumes', /36.inbox.*\.json$/)), 1500, {
+    expectValueOrRefusal(jsonFiles(samples('fixtures/volumes', /36.inbox.*\.json$/)), 1500, {
       parse(bytes) {
         volumeFile.claimedSender(bytes);
         return volumeFile.parseMessage(bytes, 36);
@@ -75,7 +84,7 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
     }));
 
   it('a volume’s registration', () =>
-    fuzz(jsonFiles(samples('fixtures/volumes', /36\.json$/)), 1000, {
+    expectValueOrRefusal(jsonFiles(samples('fixtures/volumes', /36\.json$/)), 1000, {
       parse: (bytes) => volumeFile.parseRegistration(bytes, 36),
       refuses: isBadFile,
       check: ({ model }) => expect(model).toMatch(/^\P{C}{0,100}$/u),
@@ -83,19 +92,28 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
 
   it('an invitation, and a damaged one is never taken for another', async () => {
     const bytes = (length: number) =>
-      fc.uint8Array({ minLength: length, maxLength: length }).map((each) => Buffer.from(each).toString('hex'));
-    const host = fc.oneof(fc.domain(), fc.ipV4(), fc.ipV6().map((address) => `[${address}]`));
+      fc
+        .uint8Array({ minLength: length, maxLength: length })
+        .map((each) => Buffer.from(each).toString('hex'));
+    const host = fc.oneof(
+      fc.domain(),
+      fc.ipV4(),
+      fc.ipV6().map((address) => `[${address}]`),
+    );
     const invitations = fc.record({
-      addresses: fc.array(fc.tuple(host, fc.nat(65_535)).map((parts) => parts.join(':')), { minLength: 1, maxLength: 16 }),
+      addresses: fc.array(
+        fc.tuple(host, fc.nat(65_535)).map((parts) => parts.join(':')),
+        { minLength: 1, maxLength: 16 },
+      ),
       fingerprint: bytes(32).map((hex) => hex.toUpperCase().match(/../g)!.join(':')),
       secret: bytes(24).map((hex) => `sc_${hex}`),
     });
     await fc.assert(
-      fc.asyncProperty(invitations, (each) => void expect(readInvitation(writeInvitation(each))).toEqual(each)),
+      fc.property(invitations, (each) => expect(readInvitation(writeInvitation(each))).toEqual(each)),
       { seed, numRuns: Math.ceil(100 * scale) },
     );
     const [invitation] = await fc.sample(invitations, { seed, numRuns: 1 });
-    await fuzz(damagedText([writeInvitation(invitation!)]), 1000, {
+    await expectValueOrRefusal(damagedText([writeInvitation(invitation!)]), 1000, {
       parse: readInvitation,
       refuses: (error) => codeOf(error) === 'invalid_invitation',
       check: (read) => expect(read).toEqual(invitation),
@@ -107,27 +125,32 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
 
   it('a recording, which then plays to its end and is written and read back unchanged', async () => {
     const replay = new Replay(parseRecording(cast, 'a.cast'), [claudeCode]);
-    await replay.verdictsAfter(1);
+    replay.verdictsAfter(1);
     const moment = recordMoment(captureMoment(replay.mirror, replay.lookouts[0]!)).cast;
     const lines = `${moment}[1, "r", "40x10"]`.split('\n').map((line) => JSON.parse(line));
     const asLines = (json: string) => json.slice(1, -1).replaceAll(/([\]}]),(?=\[)/g, '$1\n');
-    await fuzz(saved(fc.oneof(damagedText([cast, moment]), damagedJson([lines]).map(asLines))), 600, {
-      async parse(bytes) {
-        const recording = parseRecording(decodeText(bytes), 'a.cast');
-        await play(recording, claudeCode);
-        return recording;
+    await expectValueOrRefusal(
+      saved(fc.oneof(damagedText([cast, moment]), damagedJson([lines]).map(asLines))),
+      600,
+      {
+        parse(bytes) {
+          const recording = parseRecording(decodeText(bytes), 'a.cast');
+          play(recording, claudeCode);
+          return recording;
+        },
+        refuses: ({ message }) => /^(?:a\.cast, line \d+|a\.cast is empty|Its memory marker)/.test(message),
+        check(recording) {
+          const { cols, rows, events } = recording;
+          const written = events.map((event): [number, string, string] =>
+            event.kind === 'resize'
+              ? [event.atMs / 1000, 'r', `${event.cols}x${event.rows}`]
+              : [event.atMs / 1000, { output: 'o', marker: 'm', other: 'i' }[event.kind], event.data],
+          );
+          const again = parseRecording(formatRecording(cols, rows, written), 'b.cast');
+          expect(JSON.stringify(again)).toBe(JSON.stringify(recording));
+        },
       },
-      refuses: ({ message }) => /^(?:a\.cast, line \d+|a\.cast is empty|Its memory marker)/.test(message),
-      check(recording) {
-        const { cols, rows, events } = recording;
-        const written = events.map((event): [number, string, string] =>
-          event.kind === 'resize'
-            ? [event.atMs / 1000, 'r', `${event.cols}x${event.rows}`]
-            : [event.atMs / 1000, { output: 'o', marker: 'm', other: 'i' }[event.kind], event.data],
-        );
-        expect(parseRecording(formatRecording(cols, rows, written), 'b.cast')).toEqual(recording);
-      },
-    });
+    );
   });
 
   it('a profile, by which a screen is then judged', async () => {
@@ -136,9 +159,10 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
     const builtIn = samples('electron/station/profiles/built-in', /\.json$/).map((text) =>
       text.replace(/"id": "[^"]*"/, '"id": "mine"'),
     );
-    const override = '{"extends": "codex", "timing": {"settleMs": 1}, "extraRules": [{"name": "a", "state": "dialog", "in": "box", "match": "b"}]}';
+    const override =
+      '{"extends": "codex", "timing": {"settleMs": 1}, "extraRules": [{"name": "a", "state": "dialog", "in": "box", "match": "b"}]}';
     const recording = parseRecording(cast, 'a.cast');
-    await fuzz(jsonFiles([...builtIn, override]), 400, {
+    await expectValueOrRefusal(jsonFiles([...builtIn, override]), 400, {
       parse(bytes) {
         writeFileSync(join(folder, 'mine.json'), bytes);
         const { profiles, problems } = loadProfiles(folder);
@@ -152,9 +176,10 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
 
   it('team.yaml', () => {
     const documented = /```yaml\n(.*?)```/s.exec(readFileSync(join(root, 'docs/workspaces.md'), 'utf8'))![1]!;
-    const merged = 'x-base: &a\n  profile: codex\n  env: { A: b }\nagents:\n  - name: api\n    <<: *a\n    command: codex -q\n';
+    const merged =
+      'x-base: &a\n  profile: codex\n  env: { A: b }\nagents:\n  - name: api\n    <<: *a\n    command: codex -q\n';
     const file = join(scratch, 'team.yaml');
-    return fuzz(saved(damagedText([documented, merged])), 600, {
+    return expectValueOrRefusal(saved(damagedText([documented, merged])), 600, {
       parse(bytes) {
         writeFileSync(file, bytes);
         const source = new Source(file);
@@ -162,10 +187,12 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
         source.refuseMistakes();
         return team;
       },
-      refuses: (error) => ['invalid_team_file', 'too_large'].includes(codeOf(error) ?? '') && error.message.startsWith(file),
+      refuses: (error) =>
+        ['invalid_team_file', 'too_large'].includes(codeOf(error) ?? '') && error.message.startsWith(file),
       check({ members }) {
         expect(members.length).toBeGreaterThan(0);
-        for (const member of members) expect(member).toMatchObject({ name: expect.any(String), profile: expect.any(String) });
+        for (const member of members)
+          expect(member).toMatchObject({ name: expect.any(String), profile: expect.any(String) });
       },
     });
   });
