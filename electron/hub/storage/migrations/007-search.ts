@@ -8,6 +8,8 @@ const options = `content = '', contentless_delete = 1, tokenize = 'ascii', prefi
 
 const statements = [
   `create virtual table mail_index using fts5(terms, ${options})`,
+  // Deleted mail leaves at the ordinary merges. Merging for its sake would hold up sends for a second at a time.
+  `insert into mail_index (mail_index, rank) values ('deletemerge', 0)`,
   `create virtual table entry_index using fts5(terms, ${options})`,
   `create table search_progress (source text primary key, last_seq integer not null)`,
   `insert into search_progress values ('mail', 0), ('entries', 0)`,
