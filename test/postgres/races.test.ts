@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { codeOf } from '#shared/errors.ts';
+import { write } from '../../electron/team/team-hub/team-hub.ts';
 import { bareMachine, bareTeam, clientOf, folderForTest, openHosting } from '../rig/bare-team.ts';
 import { mailParcel } from '../rig/mock-team-hub.ts';
 import { freshSchema, query } from '../rig/postgres.ts';
@@ -195,6 +196,18 @@ describe.skipIf(!suiteCluster)('between two team hubs', () => {
     await bob.fetch();
     await ada.relay(bob, [mailParcel(1, 2)]);
     await news.toMatchObject({ parcels: [{ from: { id: ada.id } }] });
+  });
+
+  test('one that freezes in a write loses it, and lets the other go on', async () => {
+    const { one, ada, bob } = await twoHubs();
+    let relayed: unknown;
+    const frozen = write(one.hub, async ({ db }) => {
+      await db.deleteFrom('machines').where('id', '=', ada.id).execute();
+      relayed = await bob.relay(ada, [mailParcel(2, 1)]);
+    });
+    await expect(frozen).rejects.toMatchObject({ code: 'team_hub_away' });
+    expect(relayed).toEqual(['accepted']);
+    expect((await ada.fetch()).parcels).toHaveLength(1);
   });
 
   test('text that PostgreSQL cannot store is the caller’s fault, and not an outage', async () => {
