@@ -69,7 +69,7 @@ function waitForNews({ client }: Machine, stamps: object) {
     (answer) => (news = answer),
     () => undefined,
   );
-  return expect.poll(() => news);
+  return () => news;
 }
 
 describe.skipIf(!suiteCluster)('between two team hubs', () => {
@@ -104,7 +104,7 @@ describe.skipIf(!suiteCluster)('between two team hubs', () => {
         news = waitForNews(cy, await stampsOf(cy));
       },
     );
-    await news!.toSatisfy((answer) => /"slow"/.test(JSON.stringify(answer)));
+    await expect.poll(() => JSON.stringify(news!() ?? null)).toContain('"slow"');
   });
 
   test('a batch that is sent to both is kept once', async () => {
@@ -195,7 +195,7 @@ describe.skipIf(!suiteCluster)('between two team hubs', () => {
     // By its answer, the waiting fetch has looked and found nothing.
     await bob.fetch();
     await ada.relay(bob, [mailParcel(1, 2)]);
-    await news.toMatchObject({ parcels: [{ from: { id: ada.id } }] });
+    await expect.poll(news).toMatchObject({ parcels: [{ from: { id: ada.id } }] });
   });
 
   test('one that freezes in a write loses it, and lets the other go on', async () => {

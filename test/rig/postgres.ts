@@ -21,7 +21,7 @@ function findPrograms() {
   return folders.find((folder) => ['initdb', 'postgres'].every((name) => existsSync(join(folder, name))));
 }
 
-export const programs = findPrograms();
+const programs = findPrograms();
 export const whyNoPostgres = programs ? undefined : 'PostgreSQL is not installed (no `initdb` was found)';
 
 async function freePort() {

@@ -18,8 +18,6 @@ export interface Place {
   seat: SavedFile<z.infer<typeof seat>>;
 }
 
-export type PostgresPlace = Place & { url: string };
-
 export function placeOf(folder: string, env: NodeJS.ProcessEnv): Place {
   const ownFiles = join(folder, 'files');
   return {

@@ -38,7 +38,7 @@ export async function openStorage(
   if (url) {
     // The driver is large, and most hosts never need it.
     const { openOnPostgres } = await import('./postgres/open.ts');
-    return openOnPostgres({ ...place, url }, certificates, logger);
+    return openOnPostgres(url, place, certificates, logger);
   }
   if (place.seat.read()) {
     throw new SconsoleError('unavailable', 'This host’s team is in PostgreSQL.', {

@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import { SconsoleError } from '#shared/errors.ts';
 import { ensureCertificate } from '../../../storage/certificate.ts';
 import { openShelf } from '../files/shelf.ts';
-import type { Place, PostgresPlace } from '../place.ts';
+import type { Place } from '../place.ts';
 import { countOthers } from '../processes.ts';
 import type { Certificates, KeyPair, Storage } from '../storage.ts';
 import type { TeamDatabase, TeamTables } from '../tables.ts';
@@ -17,11 +17,12 @@ type Team = TeamTables['team'];
 
 /** The first process to come founds the team. Later ones take its identity and certificate from the database. */
 export async function openOnPostgres(
-  place: PostgresPlace,
+  url: string,
+  place: Place,
   { kept, given }: Certificates,
   logger: Logger,
 ): Promise<Storage> {
-  const config = readUrl(place.url);
+  const config = readUrl(url);
   const seat = place.seat.read();
   if (!seat) checkNoSqliteTeam(place);
   const process = seat?.process ?? randomUUID();
@@ -42,11 +43,7 @@ export async function openOnPostgres(
 }
 
 /** Call it last in its transaction: it marks the folder, which no rollback undoes. */
-export async function foundTeam(
-  db: TeamDatabase,
-  place: PostgresPlace,
-  { cert, key }: KeyPair,
-): Promise<Team> {
+export async function foundTeam(db: TeamDatabase, place: Place, { cert, key }: KeyPair): Promise<Team> {
   const team = { id: randomUUID(), cert, key };
   await db.insertInto('team').values(team).execute();
   await markFolder(place.sharedFiles, team.id);
