@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { portNumber } from './contracts/route.ts';
 import { languages } from './sentences.ts';
 
 const count = z.int().min(1);
 
 /** Every setting, by the key that `sconsole config set` takes. */
 export const settingsSchema = z.object({
-  port: z.int().min(0).max(65_535).default(58_091).describe('Local port of the host, from its next start.'),
+  port: portNumber.default(58_091).describe('Local port of the host, from its next start.'),
   language: z
     .enum(['auto', ...languages])
     .default('auto')

@@ -22,6 +22,7 @@ curl "$SCONSOLE_SERVER/api/messages" \\
 | \`send\`, \`read\`, \`upload\` | An agent's tokens; each has some or all of these |
 | \`owner\` | The owner's key in the data folder, and a console session |
 | \`console\` | A console session only |
+| \`phone\` | A paired device, which holds no other |
 
 ## Errors
 

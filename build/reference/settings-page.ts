@@ -27,6 +27,12 @@ const files = [
   ['bridges.db', 'What has passed through each bridged folder (SQLite)'],
   ['profiles/', 'Your own [profiles](profiles.md)'],
   ['agents/, bin/', "What is attached to each launch, and the agents' `sconsole`"],
+  ['worktrees/', "Agents' git worktrees that could not be put beside their repository"],
+  [
+    'containers.json, metrics.json, remote-console/',
+    "Where the further listeners are on, and the remote console's certificate",
+  ],
+  ['layout.json, desktop/', "How the terminals are arranged, and the app's window and browser profile"],
   ['set-aside/, restore/', 'What each [restore](backup.md) replaced, and a restore under way'],
   ['*.db.format-N', 'A database as it was before this release migrated it'],
   ['host.json, host.lock', "The running host's address and key, and its lock"],

@@ -9,6 +9,7 @@ import type { Team } from '../team/team.ts';
 const externalLasts = 120_000;
 /** In ms. An agent's hooks and tools may outlive it by this long. */
 const lastRequestsTake = 5000;
+const goneStates = new Set<Presence>(['exited', 'crashed', 'offline']);
 
 /** Joins what the hub knows of an agent with what the station sees of it. */
 export class Presences {
@@ -83,6 +84,11 @@ export class Presences {
       local: agent.machine.local,
       coordinator: agent.machine.coordinatorId === agent.id,
     };
+  }
+
+  /** An agent that works through a folder shows no sign of life between its posts, so it never counts as gone. */
+  hasGone(agent: Party): boolean {
+    return !agent.bridgeId && goneStates.has(this.describe(agent).state);
   }
 
   #reachElsewhere(recipient: Party): { ringable: boolean; note?: string } {

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { closest } from 'fastest-levenshtein';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
 import { settingsSchema, type SettingKey, type Settings } from '#shared/settings.ts';
+import { suggestion } from '#shared/suggestion.ts';
 import { describeIssues } from '#shared/validation.ts';
 import { writeFileAtomically } from '../storage/atomic-file.ts';
 import { readTextFile } from '../storage/text-file.ts';
@@ -32,10 +32,7 @@ export class SettingsFile {
 
   /** Text is converted to the setting's type; null restores the default. Keys that we do not know are kept. */
   set(key: string, value: string | number | boolean | null): Settings {
-    if (!isSettingKey(key)) {
-      const nearest = closest(key, Object.keys(defaults));
-      throw new SconsoleError('invalid_setting', `There is no setting "${key}". Did you mean "${nearest}"?`);
-    }
+    checkSettingKey(key);
     const stored = this.#read();
     if (value === null) delete stored[key];
     else stored[key] = checked(key, value);
@@ -72,6 +69,12 @@ export class SettingsFile {
       remedy: 'Correct the file, or remove it to return to the defaults.',
     });
   }
+}
+
+export function checkSettingKey(key: string): asserts key is SettingKey {
+  if (isSettingKey(key)) return;
+  const hint = suggestion(key, Object.keys(defaults));
+  throw new SconsoleError('invalid_setting', `There is no setting "${key}".${hint}`);
 }
 
 function isSettingKey(key: string): key is SettingKey {

@@ -1,5 +1,5 @@
 import { ipcMain, shell, type WebContents } from 'electron';
-import { messageOf } from '#shared/errors.ts';
+import { logError } from './log-error.ts';
 
 /** Each permission that the console has, with the feature that needs it. All others are denied. */
 const permissions = new Set([
@@ -47,7 +47,7 @@ export function handleFromConsole(
 /** Any other scheme could start a program of the link's choosing. */
 function openOutside(url: string): void {
   if (!/^https?:\/\//.test(url)) return;
-  shell.openExternal(url).catch((error: unknown) => console.error(`sconsole: ${messageOf(error)}`));
+  shell.openExternal(url).catch(logError);
 }
 
 export function sameOrigin(url: string, hostUrl: string): boolean {

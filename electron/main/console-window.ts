@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { app, BrowserWindow, dialog, nativeTheme, type MessageBoxOptions } from 'electron';
-import { messageOf } from '#shared/errors.ts';
 import type { NativeCommand } from '#shared/native.ts';
 import { channels } from './channels.ts';
 import { confine, handleFromConsole } from './confinement.ts';
 import { saveDownloads } from './downloads.ts';
+import { logError } from './log-error.ts';
 import { minimumSize, readPlacement, savePlacement } from './placement.ts';
 import type { Words } from './words/words.ts';
 
@@ -86,7 +86,7 @@ export function createConsoleWindow({
       window.show();
       if (command) page.send(channels.command, command);
     },
-    reload: () => void load().catch((error: unknown) => console.error(`sconsole: ${messageOf(error)}`)),
+    reload: () => void load().catch(logError),
     isFocused: () => !window.isDestroyed() && window.isFocused(),
     async ask(question) {
       view.show();

@@ -2,12 +2,15 @@ import { join } from 'node:path';
 import { app, nativeTheme } from 'electron';
 import type { Call } from '#shared/api-request.ts';
 import { codeOf, messageOf } from '#shared/errors.ts';
+import { Turns } from '#shared/turns.ts';
 import { connect, type Connection } from '../host/client.ts';
+import type { HostOptions } from '../host/host.ts';
 import { stopHost } from '../host/stop-host.ts';
 import { createConsoleWindow } from './console-window.ts';
 import { askWhenHostIsGone } from './host-gone.ts';
-import { attachOrHost, type HostOptions } from './host-link.ts';
+import { attachOrHost } from './host-link.ts';
 import { watchHost } from './host-watch.ts';
+import { logError } from './log-error.ts';
 import { setApplicationMenu } from './menus.ts';
 import { createNotifier } from './notifications.ts';
 import { guardQuit } from './quit.ts';
@@ -55,10 +58,10 @@ export async function runDesktop(options: HostOptions): Promise<void> {
   const stopAndQuit = (): (() => void) | undefined => (link.close ? undefined : () => void stopHostAndQuit());
 
   // One at a time, so that a slow answer cannot overwrite a newer one.
-  let refreshing = Promise.resolve();
+  const refreshes = new Turns();
   function refresh(withSettings: boolean): void {
-    refreshing = refreshing
-      .then(async () => {
+    refreshes
+      .take(async () => {
         if (withSettings) {
           await applySettings();
           setApplicationMenu(words, view, stopAndQuit());
@@ -69,7 +72,7 @@ export async function runDesktop(options: HostOptions): Promise<void> {
       })
       .catch((error: unknown) => {
         // A host that went away mid-answer is the watcher's business.
-        if (!codeOf(error)?.startsWith('ECONN')) console.error(`sconsole: ${messageOf(error)}`);
+        if (!codeOf(error)?.startsWith('ECONN')) logError(error);
       });
   }
 

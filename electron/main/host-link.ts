@@ -1,14 +1,8 @@
 import { parseArgs } from 'node:util';
 import { messageOf } from '#shared/errors.ts';
 import { findRunningHost, type Connection } from '../host/client.ts';
+import type { HostOptions } from '../host/host.ts';
 import { startBackgroundHost } from './background-host.ts';
-
-export interface HostOptions {
-  home: string;
-  dist: string;
-  port?: number;
-  owner?: string;
-}
 
 export interface HostLink {
   connection: Connection;

@@ -5,6 +5,7 @@ import { messageOf } from '#shared/errors.ts';
 import { dataFolder } from '../host/data-folder.ts';
 import { runDesktop } from './desktop.ts';
 import { hostFlags } from './host-link.ts';
+import { logError } from './log-error.ts';
 import { wordsFor } from './words/words.ts';
 
 async function main(): Promise<void> {
@@ -23,7 +24,7 @@ async function main(): Promise<void> {
 }
 
 main().catch(async (error: unknown) => {
-  console.error(`sconsole: ${messageOf(error)}`);
+  logError(error);
   await app.whenReady();
   const words = wordsFor('auto', app.getPreferredSystemLanguages());
   await dialog.showMessageBox({

@@ -1,6 +1,6 @@
 import { app, type MenuItemConstructorOptions } from 'electron';
-import { messageOf } from '#shared/errors.ts';
 import type { ConsoleWindow } from './console-window.ts';
+import { logError } from './log-error.ts';
 import type { Words } from './words/words.ts';
 
 interface QuitParts {
@@ -30,7 +30,7 @@ export function guardQuit({ view, words, agentsAtStake, agentsResume, shutDown }
       await shutDown();
       app.exit(0);
     } catch (error) {
-      console.error(`sconsole: ${messageOf(error)}`);
+      logError(error);
       app.exit(1);
     }
   }

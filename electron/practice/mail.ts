@@ -1,17 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { split } from 'shlex';
+import type { Peer } from '#shared/contracts/agents.ts';
 import type { Message, Receipt } from '#shared/contracts/mail.ts';
 import { messageOf } from '#shared/errors.ts';
+import { nameKey } from '../hub/identity/party.ts';
 import { runSconsole } from './cli.ts';
 import type { Entry } from './view.ts';
 
 export type Show = (kind: Entry['kind'], text: string) => void;
-
-interface Peer {
-  name: string;
-  address: string;
-  instance_id: string;
-}
 
 const SAMPLE_QUESTION = 'Hello! Are you there, and did your doorbell ring?';
 /** Characters shown of one message. A message can be far longer than anyone would scroll through here. */
@@ -74,7 +70,7 @@ export async function ask(show: Show, name?: string, question?: string): Promise
   const to = name ?? (await sconsole<Peer[]>(['discover']))[0]?.instance_id;
   if (to === undefined) throw new Error('There is no other agent to ask. Start a second one.');
   const text = question ?? SAMPLE_QUESTION;
-  const receipt = await sconsole<Receipt>(['send', to, '-'], text);
+  const receipt = await sconsole<Receipt>(['send', String(to), '-'], text);
   show('say', `Asked ${receipt.to_address}`);
   show('mail', shorten(text, SHOWN_LIMIT));
   show('detail', receipt.note ?? 'The answer will ring my doorbell.');
@@ -89,7 +85,8 @@ export async function runTyped(show: Show, line: string, signal: AbortSignal): P
 }
 
 export async function waitForAgent(name: string, signal: AbortSignal): Promise<void> {
-  const isNamed = (peer: Peer): boolean => [peer.name, peer.address, peer.instance_id].includes(name);
+  const isNamed = (peer: Peer): boolean =>
+    [peer.name, peer.address, String(peer.instance_id)].map(nameKey).includes(nameKey(name));
   while (!(await sconsole<Peer[]>(['discover'])).some(isNamed)) {
     await sleep(DISCOVER_INTERVAL_MS, null, { signal });
   }

@@ -5,6 +5,7 @@ import { useHostPages } from '../connection/queries.ts';
 import { PagedList } from '../controls/paged-list.tsx';
 import { Empty } from '../controls/states.tsx';
 import { ViewTabs } from '../controls/view-tabs.tsx';
+import { keyOf } from './deciding.ts';
 import { Policies } from './policies.tsx';
 import { MessageRecord } from './request-parts.tsx';
 import { Requests } from './requests.tsx';
@@ -25,7 +26,7 @@ export function ApprovalsView(): ReactNode {
 
 function History(): ReactNode {
   const query = useHostPages('GET /api/approvals/history', { limit: 30 }, (page) =>
-    page.messages.map((message) => ({ id: `${message.id}:${message.to}`, message })),
+    page.messages.map((message) => ({ id: keyOf({ message }), message })),
   );
   const empty = <Empty icon={HistoryIcon} title={t('noHistory')} hint={t('noHistoryHint')} />;
   return (

@@ -9,7 +9,7 @@ import { t } from './text.ts';
 /** Milliseconds for which a prompt that has just come or moved takes no click: more than a hand needs to stop. */
 const settlingMs = 700;
 
-export function keyOf({ message }: ApprovalRequest): string {
+export function keyOf({ message }: Pick<ApprovalRequest, 'message'>): string {
   return `${message.id}:${message.to}`;
 }
 

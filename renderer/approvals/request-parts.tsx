@@ -8,6 +8,7 @@ import { Attachments } from '../files/attachments.tsx';
 import { Time } from '../language/time.tsx';
 import { ApprovalMark } from '../mail/approval-mark.tsx';
 import { ExactText } from '../mail/exact-text.tsx';
+import { keyOf } from './deciding.ts';
 import { t } from './text.ts';
 
 export function titleOf({ message }: ApprovalRequest): string {
@@ -96,7 +97,7 @@ export function EarlierMessages({ request }: { request: ApprovalRequest }): Reac
         <h4 className="caption">{t('earlier')}</h4>
         {thread.map((message) => (
           <MessageRecord
-            key={`${message.id}:${message.to}`}
+            key={keyOf({ message })}
             message={message.subject === subject ? { ...message, subject: null } : message}
           />
         ))}

@@ -53,7 +53,7 @@ function RequestList({ requests, more, awaited }: Output<'GET /api/approvals'>):
           <section className="awaited" aria-label={t('awaited')}>
             <h3>{t('awaited')}</h3>
             {awaited.map((message) => (
-              <MessageRecord key={`${message.id}:${message.to}`} message={message} />
+              <MessageRecord key={keyOf({ message })} message={message} />
             ))}
           </section>
         )}

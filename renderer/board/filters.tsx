@@ -5,6 +5,7 @@ import { Checkbox, Choice } from '../controls/fields.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { fieldValue } from '../rooms/post-types.ts';
 import { t as words } from '../rooms/text.ts';
+import { holdsEveryWord } from '../search/matching.ts';
 import { isOverdue } from './due.ts';
 import { t } from './text.ts';
 
@@ -13,18 +14,12 @@ type Filter = typeof noFilter;
 
 const facets = ['assignee', 'priority', 'phase'] as const;
 
-function folded(text: string): string {
-  return text.normalize('NFKC').toLowerCase();
-}
-
 export function passes(task: Task, filter: Filter): boolean {
   if (facets.some((facet) => filter[facet] && filter[facet] !== (task[facet] ?? 'none'))) return false;
   if (filter.overdue && !isOverdue(task)) return false;
   if (!filter.text) return true;
-  const text = folded([task.id, task.title, task.goal, task.phase, task.assignee, task.notes].join('\n'));
-  return folded(filter.text)
-    .split(/\s+/)
-    .every((word) => text.includes(word));
+  const texts = [task.id, task.title, task.goal, task.phase, task.assignee, task.notes];
+  return holdsEveryWord(texts.join('\n'), filter.text);
 }
 
 interface FiltersProps {

@@ -1,9 +1,8 @@
 import './containers.css';
 import { useState, type ReactNode } from 'react';
 import { call } from '../connection/call.ts';
-import { native } from '../connection/native.ts';
 import { useHost } from '../connection/queries.ts';
-import { attempt } from '../controls/failures.tsx';
+import { BrowseButton } from '../controls/browse-button.tsx';
 import { TextField } from '../controls/fields.tsx';
 import { Loaded } from '../controls/states.tsx';
 import { ChatroomsSettings } from '../projects/chatrooms-settings.tsx';
@@ -52,9 +51,6 @@ function NewBridge({ onBridged }: { onBridged: () => void }): ReactNode {
     setFolder('');
     onBridged();
   }
-  async function browse(): Promise<void> {
-    setFolder((await native?.chooseFolder()) ?? folder);
-  }
   return (
     <InlineForm action={t('bridge')} onSubmit={bridge}>
       <TextField
@@ -65,11 +61,7 @@ function NewBridge({ onBridged }: { onBridged: () => void }): ReactNode {
         value={folder}
         onChange={setFolder}
       >
-        {native && (
-          <button type="button" className="button" onClick={() => attempt(browse())}>
-            {t('browse')}
-          </button>
-        )}
+        <BrowseButton onChoose={setFolder} />
       </TextField>
     </InlineForm>
   );

@@ -5,7 +5,6 @@ export const t = defineText('containers', {
   volumes: ['Shared volumes', '共享卷', '共用磁碟區', '공유 볼륨'],
   volumesHint: ['Agents in containers talk through a folder that they all mount. Bridge it, and they can exchange mail with the agents here.', '容器中的智能体通过共同挂载的文件夹通信。桥接之后，它们就能与这里的智能体互发邮件。', '容器中的代理透過共同掛載的資料夾通訊。橋接之後，它們就能與這裡的代理互寄郵件。', '컨테이너의 에이전트는 함께 마운트한 폴더로 대화합니다. 폴더를 연결하면 이곳의 에이전트와 메일을 주고받을 수 있습니다.'],
   folder: ['Folder on this machine', '本机上的文件夹', '本機上的資料夾', '이 머신의 폴더'],
-  browse: ['Choose…', '选择…', '選擇…', '선택…'],
   bridge: ['Bridge', '桥接', '橋接', '연결'],
   active: ['Bridged', '已桥接', '已橋接', '연결됨'],
   paused: ['Paused', '已暂停', '已暫停', '일시 중지됨'],

@@ -7,6 +7,7 @@ export const t = defineText('controls', {
   retry: ['Try again', '重试', '重試', '다시 시도'],
   cancel: ['Cancel', '取消', '取消', '취소'],
   dismiss: ['Dismiss', '关闭', '關閉', '닫기'],
+  browse: ['Choose…', '选择…', '選擇…', '선택…'],
   copy: ['Copy', '复制', '複製', '복사'],
   copied: ['Copied', '已复制', '已複製', '복사됨'],
 });

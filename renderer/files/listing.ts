@@ -1,4 +1,5 @@
 import i18next from 'i18next';
+import { holdsEveryWord } from '../search/matching.ts';
 import type { StoredFile } from './stored-file.ts';
 
 /** What the panel searches and sorts. */
@@ -11,11 +12,8 @@ export interface Listed extends StoredFile {
 export const orders = ['newest', 'oldest', 'name', 'largest', 'uploader'] as const;
 export type Order = (typeof orders)[number];
 
-const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
-
 /** The files whose name or uploader holds every word of the search, in order. */
 export function arrange<Item extends Listed>(files: Item[], search: string, order: Order): Item[] {
-  const words = folded(search).split(/\s+/);
   const collator = new Intl.Collator(i18next.language, { numeric: true });
   const comparisons: Record<Order, (a: Item, b: Item) => number> = {
     newest: (a, b) => Date.parse(b.at) - Date.parse(a.at),
@@ -25,6 +23,6 @@ export function arrange<Item extends Listed>(files: Item[], search: string, orde
     uploader: (a, b) => collator.compare(a.uploader ?? '', b.uploader ?? ''),
   };
   return files
-    .filter(({ name, uploader }) => words.every((word) => folded(`${name} ${uploader ?? ''}`).includes(word)))
+    .filter(({ name, uploader }) => holdsEveryWord(`${name} ${uploader ?? ''}`, search))
     .sort((a, b) => comparisons[order](a, b) || comparisons.name(a, b));
 }

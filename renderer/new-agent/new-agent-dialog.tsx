@@ -1,17 +1,15 @@
-import { FolderOpen } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { join, split } from 'shlex';
 import type { ProfileSummary } from '#shared/contracts/terminals.ts';
+import { freeName } from '#shared/free-name.ts';
 import { useAgents } from '../agents/roster.ts';
 import { call } from '../connection/call.ts';
-import { native } from '../connection/native.ts';
 import { useHost } from '../connection/queries.ts';
-import { attempt } from '../controls/failures.tsx';
+import { BrowseButton } from '../controls/browse-button.tsx';
 import { Checkbox, TextField } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
 import { Loaded } from '../controls/states.tsx';
 import { forgetWaitingPlace, showNewAgent } from '../terminals/actions.ts';
-import { freeName } from './free-name.ts';
 import { t } from './text.ts';
 
 function parseCommand(line: string): string[] | undefined {
@@ -34,9 +32,8 @@ export function NewAgentDialog({ onClose }: { onClose: () => void }): ReactNode 
   const [branch, setBranch] = useState('');
   useEffect(() => forgetWaitingPlace, []);
   const profile = profiles.data?.find((each) => (picked ? each.id === picked : each.path !== null));
-  const suggestedName = freeName(
-    profile?.id ?? 'agent',
-    new Set(agents.map((agent) => agent.name.toLowerCase())),
+  const suggestedName = freeName(profile?.id ?? 'agent', (free) =>
+    agents.some((agent) => agent.name.toLowerCase() === free.toLowerCase()),
   );
 
   async function start(): Promise<void> {
@@ -50,11 +47,6 @@ export function NewAgentDialog({ onClose }: { onClose: () => void }): ReactNode 
       worktree: inWorktree ? { branch: branch.trim() || undefined } : undefined,
     });
     showNewAgent(started.instance_id);
-  }
-
-  async function browse(): Promise<void> {
-    const chosen = await native?.chooseFolder();
-    if (chosen) setFolder(chosen);
   }
 
   function pick(id: string): void {
@@ -90,12 +82,7 @@ export function NewAgentDialog({ onClose }: { onClose: () => void }): ReactNode 
         ))}
       </datalist>
       <TextField className="mono" label={t('folder')} placeholder="~" value={folder} onChange={setFolder}>
-        {native && (
-          <button type="button" className="button" onClick={() => attempt(browse())}>
-            <FolderOpen />
-            {t('browse')}
-          </button>
-        )}
+        <BrowseButton onChoose={setFolder} />
       </TextField>
       <Checkbox label={t('worktree')} checked={inWorktree} onChange={setInWorktree} />
       {inWorktree && (

@@ -1,7 +1,7 @@
+import { freeName } from '#shared/free-name.ts';
 import { call } from '../connection/call.ts';
 import { chooseAgent } from '../layout/navigation.ts';
 import { showSideBySide } from '../terminals/actions.ts';
-import { freeName } from './free-name.ts';
 import { t } from './text.ts';
 
 /** Milliseconds. Practice agents start in well under a second, but a busy machine may take many. */
@@ -24,7 +24,11 @@ export async function startPracticePair(): Promise<void> {
     agents.filter((agent) => agent.project !== 'practice').map((agent) => agent.name.toLowerCase()),
   );
   const start = async (wanted: string): Promise<{ instance_id: number; name: string }> =>
-    call('POST /api/terminals', { name: freeName(wanted, taken), profile: 'practice', project: 'practice' });
+    call('POST /api/terminals', {
+      name: freeName(wanted, (name) => taken.has(name)),
+      profile: 'practice',
+      project: 'practice',
+    });
 
   const ping = await start('ping');
   chooseAgent(ping.instance_id);

@@ -12,7 +12,6 @@ export const t = defineText('new-agent', {
   name: ['Name', '名称', '名稱', '이름'],
   project: ['Project', '项目', '專案', '프로젝트'],
   folder: ['Folder', '文件夹', '資料夾', '폴더'],
-  browse: ['Choose…', '选择…', '選擇…', '선택…'],
   worktree: ['Give it a git worktree of its own', '为它单独创建 git 工作树', '為它單獨建立 git 工作樹', '전용 git 워크트리 만들기'],
   branch: ['Branch', '分支', '分支', '브랜치'],
   branchHint: ['It works in a separate checkout of the repository, so its edits stay apart from yours.', '它在仓库的独立检出中工作，改动不会与你的混在一起。', '它在儲存庫的獨立簽出中工作，變更不會與你的混在一起。', '저장소의 별도 체크아웃에서 작업하므로 내 변경 사항과 섞이지 않습니다.'],

@@ -1,4 +1,5 @@
 import type { LucideIcon } from 'lucide-react';
+import { folded, holdsEveryWord } from '../search/matching.ts';
 import type { Shortcut } from './shortcuts.ts';
 
 export interface Command {
@@ -21,13 +22,12 @@ export interface CommandGroup {
 
 /** Every word must be there. A looser match could put Stop under an Enter that was meant for something else. */
 export function matching(groups: CommandGroup[], typed: string): CommandGroup[] {
-  const sought = typed.normalize('NFKC').toLowerCase().trim();
-  const words = sought.split(/\s+/);
+  const sought = folded(typed).trim();
   const matches = ({ id, label, onlyWhenSought }: Command): boolean =>
-    sought ? words.every((word) => `${label} ${id}`.toLowerCase().includes(word)) : !onlyWhenSought;
+    sought ? holdsEveryWord(`${label} ${id}`, sought) : !onlyWhenSought;
   // What is named exactly comes first, and then what begins so.
   const rank = ({ label }: Command): number =>
-    Number(label.toLowerCase() === sought) + Number(label.toLowerCase().startsWith(sought));
+    Number(folded(label) === sought) + Number(folded(label).startsWith(sought));
   const best = ({ commands }: CommandGroup): number => Math.max(...commands.map(rank));
   return groups
     .map(({ heading, commands }) => ({

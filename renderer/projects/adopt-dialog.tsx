@@ -2,8 +2,7 @@ import './projects.css';
 import { useState, type ReactNode } from 'react';
 import type { Output } from '#shared/contracts/api.ts';
 import { call } from '../connection/call.ts';
-import { native } from '../connection/native.ts';
-import { attempt } from '../controls/failures.tsx';
+import { BrowseButton } from '../controls/browse-button.tsx';
 import { TextField } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
 import { showRoom } from './place.ts';
@@ -24,9 +23,6 @@ export function AdoptDialog(props: { project: string; folder?: string; onClose: 
     showRoom((await call(route, input)).project, 'general');
     props.onClose();
   }
-  async function browse(): Promise<void> {
-    setWanted({ ...wanted, folder: (await native?.chooseFolder()) ?? wanted.folder });
-  }
   return (
     <FormDialog
       title={t('adoptTitle')}
@@ -44,11 +40,7 @@ export function AdoptDialog(props: { project: string; folder?: string; onClose: 
         value={wanted.folder}
         onChange={(folder) => setWanted({ ...wanted, folder })}
       >
-        {native && (
-          <button type="button" className="button" onClick={() => attempt(browse())}>
-            {t('browse')}
-          </button>
-        )}
+        <BrowseButton onChoose={(folder) => setWanted({ ...wanted, folder })} />
       </TextField>
       <TextField
         label={t('project')}

@@ -25,7 +25,6 @@ export const t = defineText('projects', {
   adoptHint: ['A folder’s messages and board become a project’s. From then on files become posts, and posts become files. Stop any other bot that writes its board.', '文件夹中的消息和看板会并入项目，此后文件与帖子双向同步。请先停止其他会写入该看板的机器人。', '資料夾中的訊息和看板會併入專案，此後檔案與貼文雙向同步。請先停止其他會寫入該看板的機器人。', '폴더의 메시지와 보드를 프로젝트로 가져오고, 이후 파일과 게시글을 양방향으로 맞춥니다. 그 보드에 쓰는 다른 봇은 먼저 멈추세요.'],
   folder: ['Folder on this machine', '本机上的文件夹', '本機上的資料夾', '이 머신의 폴더'],
   folderHint: ['The one that holds chatrooms/ and tasks/.', '即包含 chatrooms/ 和 tasks/ 的文件夹。', '即包含 chatrooms/ 和 tasks/ 的資料夾。', 'chatrooms/와 tasks/가 들어 있는 폴더입니다.'],
-  browse: ['Choose…', '选择…', '選擇…', '선택…'],
   check: ['Check the folder', '检查文件夹', '檢查資料夾', '폴더 확인'],
   adopt: ['Bridge', '桥接', '橋接', '연결'],
   found: ['What it holds. Nothing has been changed yet.', '检查结果（尚未做任何更改）', '檢查結果（尚未做任何變更）', '확인 결과(아직 아무것도 바꾸지 않음)'],

@@ -1,3 +1,5 @@
+import { anyOf } from '../search/matching.ts';
+
 interface Node {
   type: string;
   tagName?: string;
@@ -8,10 +10,8 @@ interface Node {
 
 /** A rehype plugin that highlights `@name` for each of these names, outside code and links. */
 export function markMentions(names: string[]): (tree: Node) => void {
-  const choices = names
-    .toSorted((one, other) => other.length - one.length)
-    .map((name) => name.replace(/[$()*+.?[\\\]^{|}/]/g, '\\$&'));
-  const mention = new RegExp(`((?<![\\w.@])@(?:${choices.join('|')})(?:@[\\w-]+)?(?![\\w-]))`, 'iu');
+  const longestFirst = names.toSorted((one, other) => other.length - one.length);
+  const mention = new RegExp(`((?<![\\w.@])@(?:${anyOf(longestFirst)})(?:@[\\w-]+)?(?![\\w-]))`, 'iu');
 
   function split(text: string): Node[] {
     return text.split(mention).map((value, index) => {

@@ -5,6 +5,7 @@ import { useHost } from '../connection/queries.ts';
 import { Time } from '../language/time.tsx';
 import { useShortAddress } from '../mail/short-address.ts';
 import type { Hit } from './hits.ts';
+import { anyOf } from './matching.ts';
 import { t } from './text.ts';
 
 const icons = { task: SquareKanban, post: MessagesSquare, mail: Mail };
@@ -18,8 +19,7 @@ export function HitRow({ hit, words }: { hit: Hit; words: string[] }): ReactNode
   const self = useHost('GET /api/self', {}).data;
   const mailboxes = [...useAgents().filter(({ local }) => local), ...(self ? [self] : [])];
   const Icon = icons[hit.kind];
-  const escaped = words.map((word) => word.replace(/[$()*+.?[\\\]^{|}/]/g, '\\$&'));
-  const match = new RegExp(`(${escaped.join('|')})`, 'iu');
+  const match = new RegExp(`(${anyOf(words)})`, 'iu');
   return (
     <button
       className="list-row hit"

@@ -2,6 +2,7 @@ import i18next from 'i18next';
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
+import { chooseLanguage } from '#shared/choose-language.ts';
 import type { Language } from '#shared/sentences.ts';
 import type { Settings } from '#shared/settings.ts';
 import { useHost } from '../connection/queries.ts';
@@ -20,20 +21,11 @@ export const useAppearance = create<{ theme: 'dark' | 'light'; language: Languag
 
 const prefersLight = matchMedia('(prefers-color-scheme: light)');
 
-function systemLanguage(): Language {
-  for (const tag of navigator.languages) {
-    const { language, script } = new Intl.Locale(tag).maximize();
-    if (language === 'zh') return script === 'Hant' ? 'zh-TW' : 'zh-CN';
-    if (language === 'ko' || language === 'en') return language;
-  }
-  return 'en';
-}
-
 function apply(): void {
   const wishes = useWishes.getState();
   const systemTheme = prefersLight.matches ? 'light' : 'dark';
   const theme = wishes.theme === 'system' ? systemTheme : wishes.theme;
-  const language = wishes.language === 'auto' ? systemLanguage() : wishes.language;
+  const language = chooseLanguage(wishes.language, navigator.languages);
   document.documentElement.dataset.theme = theme;
   document.documentElement.lang = language;
   void i18next.changeLanguage(language).then(() => useAppearance.setState({ theme, language }));

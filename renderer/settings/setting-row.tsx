@@ -44,9 +44,7 @@ export function SettingRow({ name, value }: { name: SettingKey; value: Value }):
   const isNumber = typeof value === 'number';
 
   function saveTyped(): void {
-    if (typed === null) return;
-    // What is not a number goes as it is, so that the host words the refusal.
-    change.mutate(isNumber && /^\s*-?\d+(\.\d+)?\s*$/.test(typed) ? Number(typed) : typed);
+    if (typed !== null) change.mutate(typed);
   }
 
   return (

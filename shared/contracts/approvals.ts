@@ -1,6 +1,15 @@
 import { z } from 'zod';
 import { message, messageId, receipt, verdict } from './mail.ts';
-import { cursor, instanceId, nextCursor, nothing, pageSize, timestamp, type Routes } from './route.ts';
+import {
+  cursor,
+  idempotencyKey,
+  instanceId,
+  nextCursor,
+  nothing,
+  pageSize,
+  timestamp,
+  type Routes,
+} from './route.ts';
 
 /**
  * What happens to another owner's mail. `summarise`: the agent may read it and tell its owner. `hold`: the
@@ -74,7 +83,7 @@ export const approvalRoutes = {
   'POST /api/questions': {
     summary: 'Ask the owner for something that only a human may allow; the verdict comes as mail',
     access: ['send'],
-    input: z.object({ question: z.string().trim().min(1), key: z.string().min(1).max(200).optional() }),
+    input: z.object({ question: z.string().trim().min(1), key: idempotencyKey.optional() }),
     output: receipt,
   },
 } as const satisfies Routes;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { nothing, type Routes } from './route.ts';
+import { nothing, portNumber, type Routes } from './route.ts';
 
 const containerStatus = z.object({
   addresses: z
@@ -27,12 +27,7 @@ export const containerRoutes = {
     access: ['owner'],
     input: z.object({
       addresses: z.array(z.string().max(255)).max(8).optional(),
-      port: z
-        .int()
-        .min(0)
-        .max(65_535)
-        .optional()
-        .describe("By default the host's own; 0 takes any free port"),
+      port: portNumber.optional().describe("By default the host's own; 0 takes any free port"),
       tokenless: z.boolean().optional(),
     }),
     output: containerStatus,

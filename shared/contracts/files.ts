@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { fileName, fileRef, sha256, workspaceId } from './file-names.ts';
 import { messageId } from './mail.ts';
-import { nothing, timestamp, type Routes } from './route.ts';
+import { fileBytes, nothing, timestamp, type Routes } from './route.ts';
 
 const fileVersion = z.object({
   name: z.string(),
@@ -29,7 +29,6 @@ const oneWorkspace = z.object({ workspace: workspaceId });
 const oneFile = oneWorkspace.extend({ name: fileName });
 const oneAttachment = z.object({ id: messageId, name: fileName });
 const oneTeamFile = z.object({ id: z.string().max(100) });
-const bytes = z.unknown().describe('The bytes, as an attachment');
 
 export const fileRoutes = {
   'GET /api/workspaces': {
@@ -68,7 +67,7 @@ export const fileRoutes = {
     summary: 'Download a file, or an earlier version; takes a Range header',
     access: ['read', 'owner', 'phone'],
     input: fileRef,
-    output: bytes,
+    output: fileBytes,
     stream: 'download',
   },
   'GET /api/workspaces/:workspace/files/:name/versions': {
@@ -93,7 +92,7 @@ export const fileRoutes = {
     summary: 'The download that a one-time URL stands for',
     access: 'public',
     input: z.object({ ticket: z.string().max(200) }),
-    output: bytes,
+    output: fileBytes,
     stream: 'download',
   },
 } as const satisfies Routes;
@@ -103,7 +102,7 @@ export const sharingRoutes = {
     summary: 'Download an attachment of a message that the caller may read',
     access: ['read', 'owner', 'phone'],
     input: oneAttachment,
-    output: bytes,
+    output: fileBytes,
     stream: 'download',
   },
   'GET /api/team/files': {
@@ -122,7 +121,7 @@ export const sharingRoutes = {
     summary: 'Download a file that is shared with the team',
     access: ['read', 'owner', 'phone'],
     input: oneTeamFile,
-    output: bytes,
+    output: fileBytes,
     stream: 'download',
   },
   'DELETE /api/team/files/:id': {

@@ -3,6 +3,7 @@ import { attachment, fileRef, mostAttachments } from './file-names.ts';
 import {
   agentRef,
   cursor,
+  idempotencyKey,
   instanceId,
   nextCursor,
   nothing,
@@ -62,7 +63,7 @@ const draft = z.object({
   subject: storable.max(500).nullish(),
   attachments: z.array(fileRef).max(mostAttachments).optional().describe('Takes the read right too'),
   ring: z.boolean().optional().describe('False wakes nobody'),
-  key: z.string().min(1).max(200).optional().describe('The same as the Idempotency-Key header'),
+  key: idempotencyKey.optional().describe('The same as the Idempotency-Key header'),
 });
 
 export const receipt = z.object({

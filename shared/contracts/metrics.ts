@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { nothing, type Routes } from './route.ts';
+import { nothing, portNumber, type Routes } from './route.ts';
 
 const metricsStatus = z.object({
   enabled: z.boolean(),
@@ -25,12 +25,7 @@ export const metricsRoutes = {
         .max(255)
         .optional()
         .describe('By default the last address, at first 127.0.0.1'),
-      port: z
-        .int()
-        .min(0)
-        .max(65_535)
-        .optional()
-        .describe('By default the last one, at first 58094; 0 takes any free port'),
+      port: portNumber.optional().describe('By default the last one, at first 58094; 0 takes any free port'),
       token: z
         .string()
         .trim()

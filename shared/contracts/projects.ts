@@ -6,6 +6,8 @@ import { approval, channel, messageId, partyKind, storable } from './mail.ts';
 import {
   agentRef,
   cursor,
+  fileBytes,
+  idempotencyKey,
   instanceId,
   nextCursor,
   nothing,
@@ -142,7 +144,7 @@ export const projectRoutes = {
         .optional()
         .describe('Besides each @name in the content'),
       attachments: z.array(fileRef).max(mostAttachments).optional(),
-      key: z.string().min(1).max(200).optional(),
+      key: idempotencyKey.optional(),
     }),
     output: postReceipt,
   },
@@ -156,7 +158,7 @@ export const projectRoutes = {
     summary: 'Download an attachment of a post that the caller may read',
     access: ['read', 'owner', 'phone'],
     input: z.object({ id: messageId, name: fileName }),
-    output: z.unknown().describe('The bytes, as an attachment'),
+    output: fileBytes,
     stream: 'download',
   },
   'GET /api/mentions': {
@@ -226,7 +228,7 @@ export const projectRoutes = {
         .min(0)
         .max(2 ** 48)
         .optional(),
-      key: z.string().min(1).max(200).optional(),
+      key: idempotencyKey.optional(),
     }),
     output: z.object({ value: z.int() }),
   },

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { nothing, timestamp, type Routes } from './route.ts';
+import { nothing, portNumber, timestamp, type Routes } from './route.ts';
 
 const device = z.object({ id: z.string(), name: z.string(), paired_at: timestamp });
 
@@ -31,12 +31,7 @@ export const remoteConsoleRoutes = {
         .max(255)
         .optional()
         .describe('The address to listen on; by default the last one, at first all'),
-      port: z
-        .int()
-        .min(0)
-        .max(65_535)
-        .optional()
-        .describe('By default the last one, at first 58093; 0 takes any free port'),
+      port: portNumber.optional().describe('By default the last one, at first 58093; 0 takes any free port'),
     }),
     output: remoteConsoleStatus,
   },

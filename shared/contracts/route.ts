@@ -34,3 +34,8 @@ export const agentRef = z.union([z.int(), z.string().trim().min(1).max(200)], {
 export const pageSize = z.coerce.number().int().min(1).max(1000).default(100);
 export const cursor = z.string().regex(/^\d{1,15}$/, 'expected the `next` value of an earlier page');
 export const nextCursor = z.string().nullable().describe('Null on the last page');
+
+export const portNumber = z.int().min(0).max(65_535);
+export const longestKey = 200;
+export const idempotencyKey = z.string().min(1).max(longestKey);
+export const fileBytes = z.unknown().describe('The bytes, as an attachment');

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { partyName } from './agents.ts';
-import { nothing, timestamp, type Routes } from './route.ts';
+import { nothing, portNumber, timestamp, type Routes } from './route.ts';
 
 const teamMachineSummary = z.object({
   id: z.string(),
@@ -40,7 +40,7 @@ export const teamRoutes = {
     access: ['owner'],
     input: z.object({
       listen: z.string().max(255).optional().describe('The address to listen on; by default all'),
-      port: z.int().min(0).max(65_535).optional().describe('By default 58092; 0 takes any free port'),
+      port: portNumber.optional().describe('By default 58092; 0 takes any free port'),
       advertise: z
         .array(z.string().max(255))
         .max(8)

@@ -22,6 +22,9 @@ describe('help', () => {
     const group = await runCli(['config']);
     expect(group.stdout).toContain('config set');
     expect(group.stdout).not.toContain('inbox');
+    const inner = await runCli(['agent', 'worktree', '--help']);
+    expect(inner.stdout).toContain('agent worktree remove');
+    expect(inner.stdout).not.toContain('agent start');
   });
 
   test('--version and help are JSON with --json', async () => {

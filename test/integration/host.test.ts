@@ -86,7 +86,7 @@ describe('settings', () => {
   it('refuse a wrong key or value by name', async () => {
     const set = (key: string, value: string) => refusal(host.call('PUT /api/settings/:key', { key, value }));
     expect((await set('limits.sendPerMinute', '5')).message).toContain(
-      'Did you mean "limits.sendsPerMinute"',
+      'Did you mean `limits.sendsPerMinute`',
     );
     expect((await set('limits.terminals', 'many')).message).toContain('limits.terminals cannot be "many"');
   });

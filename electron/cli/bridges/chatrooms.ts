@@ -3,6 +3,7 @@ import type { Adoption } from '#shared/contracts/bridges.ts';
 import { defineCommand } from '../command-line/command.ts';
 import { callAsOwner } from '../connection/as-owner.ts';
 import { oneLine } from '../output/harmless.ts';
+import { badFileLine, pausedLines } from './status-text.ts';
 
 export const chatrooms = defineCommand({
   name: 'bridge chatrooms',
@@ -12,10 +13,10 @@ export const chatrooms = defineCommand({
   parameters: {
     dir: { about: 'The folder that holds chatrooms/ and tasks/', place: 'positional', required: true },
     project: { about: 'The project that takes it in; by default `default`' },
-    'dry-run': { about: 'Report what would be adopted, and write nothing', type: 'flag' },
+    dry_run: { about: 'Report what would be adopted, and write nothing', type: 'flag' },
   },
   examples: ['bridge chatrooms ~/shop --dry-run', 'bridge chatrooms ~/shop --project shop'],
-  run: ({ dir, project, 'dry-run': dry_run }) =>
+  run: ({ dir, project, dry_run }) =>
     callAsOwner('POST /api/bridges/chatrooms', { folder: resolve(dir), project, dry_run }),
   text: adoptionText,
 });
@@ -42,7 +43,7 @@ function adoptionText(adoption: Adoption): string {
       (name) =>
         `The name ${name} is taken here. Its old posts are kept under a stand-in, and new ones wait for \`sconsole bridge link ${name}\` or for the console's agent to be renamed.`,
     ),
-    ...adoption.bad_files.map(({ path, cause }) => oneLine(`Not used: ${path}. ${cause}`)),
-    ...(bridge?.paused ? [oneLine(`Paused: ${bridge.paused}`)] : []),
+    ...adoption.bad_files.map(badFileLine),
+    ...pausedLines(bridge?.paused),
   ].join('\n');
 }

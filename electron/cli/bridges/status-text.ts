@@ -15,8 +15,16 @@ export function statusText({ id, kind, folder, project, paused, agents, bad_file
         ? `The volume ${folder} is bridged (${id}).`
         : `The Chatrooms folder ${folder} is bridged with the project ${project} (${id}).`,
     ),
-    ...(paused ? [oneLine(`Paused: ${paused}`)] : []),
+    ...pausedLines(paused),
     listing(['ID', 'AGENT', 'IN THE FOLDER', 'NOTE'], rows, 'No agent has come in through it yet.'),
-    ...bad_files.map(({ path, cause }) => oneLine(`Not used: ${path}. ${cause}`)),
+    ...bad_files.map(badFileLine),
   ].join('\n');
+}
+
+export function pausedLines(cause: string | null | undefined): string[] {
+  return cause ? [oneLine(`Paused: ${cause}`)] : [];
+}
+
+export function badFileLine({ path, cause }: { path: string; cause: string }): string {
+  return oneLine(`Not used: ${path}. ${cause}`);
 }

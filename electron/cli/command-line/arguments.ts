@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
+import { suggestion } from '#shared/suggestion.ts';
 import { CommandError, optionName, valueLabel, type Command, type Parameter } from './command.ts';
 import { usageLine } from './help.ts';
-import { suggestion } from './suggestion.ts';
 
 type Input = Record<string, unknown>;
 

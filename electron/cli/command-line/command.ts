@@ -42,7 +42,7 @@ interface Tool {
 }
 
 interface Spec<P, Input, Result> {
-  /** One or two words, such as `agent start`. */
+  /** Its words, such as `agent start`. */
   name: string;
   summary: string;
   details?: string;

@@ -1,11 +1,11 @@
 import { codeOf, messageOf } from '#shared/errors.ts';
+import { suggestion } from '#shared/suggestion.ts';
 import { version } from '../../host/version.ts';
 import { harmless, harmlessJson } from '../output/harmless.ts';
 import { parseArguments } from './arguments.ts';
 import { CommandError, type Command } from './command.ts';
 import { commandHelp, overview } from './help.ts';
 import { readStdin } from './stdin.ts';
-import { suggestion } from './suggestion.ts';
 
 export interface Program {
   agentCommands: readonly Command[];
@@ -54,16 +54,19 @@ function findCommand({ agentCommands, ownerCommands }: Program, words: string[])
 
 /** Lists everything, or one group such as `agent`. Other words are an unknown command. */
 function listCommands({ agentCommands, ownerCommands, withheld }: Program, words: string[]): string {
-  const [first, second] = words;
+  const [first] = words;
   if (first === undefined) return overview({ 'For the owner': ownerCommands, 'For agents': agentCommands });
   if (withheld.includes(first)) throw ownersOnly(first, 'Ask your owner to run it in their own terminal.');
   const all = [...agentCommands, ...ownerCommands];
-  const group = all.filter(({ name }) => name.startsWith(`${first} `));
-  if (group.length > 0 && second === undefined) return overview({ Commands: group });
-  const typed = group.length > 0 ? `${first} ${second}` : first;
+  const groupOf = (start: string[]): Command[] =>
+    all.filter(({ name }) => name.startsWith(`${start.join(' ')} `));
+  const unknownAt = words.findIndex((_, index) => groupOf(words.slice(0, index + 1)).length === 0);
+  if (unknownAt < 0) return overview({ Commands: groupOf(words) });
+
+  const typed = words.slice(0, unknownAt + 1).join(' ');
   const names = all.map(({ name }) => name);
   const hint = suggestion(typed, [...names.map((name) => name.replace(/ .*/, '')), ...names]);
-  const help = group.length > 0 ? `sconsole ${first} --help` : 'sconsole --help';
+  const help = ['sconsole', ...words.slice(0, unknownAt), '--help'].join(' ');
   throw new CommandError('usage', `Unknown command "${typed}".${hint} Run \`${help}\` for the list.`);
 }
 

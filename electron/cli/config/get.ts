@@ -1,6 +1,4 @@
-import { SconsoleError } from '#shared/errors.ts';
 import { defineCommand } from '../command-line/command.ts';
-import { suggestion } from '../command-line/suggestion.ts';
 import { currentSettings, pickSetting, settingKey } from './settings.ts';
 
 export const get = defineCommand({
@@ -9,10 +7,9 @@ export const get = defineCommand({
   parameters: { key: settingKey },
   examples: ['config get port'],
   async run({ key }) {
-    const settings = await currentSettings();
-    if (Object.hasOwn(settings, key)) return pickSetting(settings, key);
-    const hint = suggestion(key, Object.keys(settings));
-    throw new SconsoleError('invalid_setting', `There is no setting "${key}".${hint}`);
+    const file = await import('../../host/settings-file.ts');
+    file.checkSettingKey(key);
+    return pickSetting(await currentSettings(), key);
   },
   text: ({ value }) => String(value),
 });

@@ -2,7 +2,7 @@ import type { Call } from '#shared/api-request.ts';
 import { codeOf } from '#shared/errors.ts';
 import { connect, HostRefusal, type Connection } from '../../host/client.ts';
 import { CommandError } from '../command-line/command.ts';
-import { explainUnreachable } from './unreachable.ts';
+import { explainUnreachable, isCutOff } from './unreachable.ts';
 
 const defaultServer = 'http://127.0.0.1:58091';
 
@@ -41,7 +41,7 @@ export const callAsAgent: Call = async (route, input) => {
     } catch (error) {
       if (error instanceof HostRefusal) throw error;
       const code = codeOf(error) ?? '';
-      const mayHaveArrived = tries > 0 || ['ECONNRESET', 'EPIPE', 'ETIMEDOUT'].includes(code);
+      const mayHaveArrived = tries > 0 || isCutOff(error);
       if (!mayHaveArrived) throw explainUnreachable(error, connection.url, process.env);
       const pause = retryPauses[tries];
       if (!repeatable || pause === undefined || code === 'ETIMEDOUT') throw noAnswer(connection, code, key);

@@ -4,7 +4,7 @@ import { codeOf } from '#shared/errors.ts';
 import { openRequest, readAnswer } from '../../host/client.ts';
 import { CommandError } from '../command-line/command.ts';
 import { agentConnection } from './as-agent.ts';
-import { explainUnreachable } from './unreachable.ts';
+import { explainUnreachable, isCutOff } from './unreachable.ts';
 
 interface Transfer {
   headers?: Record<string, string | number>;
@@ -45,8 +45,4 @@ export async function transferAsAgent<T>(
     // A refusal may come while the file is still being sent.
     request.destroy();
   }
-}
-
-function isCutOff(error: unknown): boolean {
-  return ['ECONNRESET', 'EPIPE', 'ETIMEDOUT'].includes(codeOf(error) ?? '');
 }

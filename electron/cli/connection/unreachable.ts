@@ -3,6 +3,11 @@ import { CommandError } from '../command-line/command.ts';
 
 const blockedCodes = ['EPERM', 'EACCES', 'ENETUNREACH'];
 
+/** Whether a connection was made and then lost, so that the host may have acted on the request. */
+export function isCutOff(error: unknown): boolean {
+  return ['ECONNRESET', 'EPIPE', 'ETIMEDOUT'].includes(codeOf(error) ?? '');
+}
+
 /** Says why a connection to the host could not be made. */
 export function explainUnreachable(error: unknown, url: string, env: NodeJS.ProcessEnv): CommandError {
   const code = codeOf(error) ?? messageOf(error);

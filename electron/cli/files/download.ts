@@ -1,4 +1,5 @@
 import { encodeRequest, type ApiRequest } from '#shared/api-request.ts';
+import { findFile } from '#shared/find-file.ts';
 import { CommandError, defineCommand } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
 import { sizeText } from './size-text.ts';
@@ -55,7 +56,7 @@ async function locate(
     return { route: encodeRequest(`GET /api/${kind}/:id/attachments/:name`, { id: word, name }), name };
   }
   const shared = await callAsAgent('GET /api/team/files', {});
-  const found = shared.find((file) => file.id === name || file.name.normalize() === name.normalize());
+  const found = shared.find(({ id }) => id === name) ?? findFile(shared, name);
   if (found) return { route: encodeRequest('GET /api/team/files/:id', { id: found.id }), name: found.name };
   throw new CommandError(
     'not_found',

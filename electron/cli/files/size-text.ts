@@ -1,6 +1,6 @@
-const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+import { inLargestUnit } from '#shared/byte-units.ts';
 
 export function sizeText(bytes: number): string {
-  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
-  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
+  const { amount, unit } = inLargestUnit(bytes);
+  return `${amount.toFixed(unit === 'B' ? 0 : 1)} ${unit}`;
 }

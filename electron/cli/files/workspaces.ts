@@ -1,3 +1,4 @@
+import { nameKey } from '../../hub/identity/party.ts';
 import { CommandError } from '../command-line/command.ts';
 import { callAsAgent } from '../connection/as-agent.ts';
 
@@ -12,9 +13,9 @@ export async function findWorkspace(word: string): Promise<number> {
     callAsAgent('GET /api/whoami', {}),
     callAsAgent('GET /api/discover', {}),
   ]);
-  const key = (text: string): string => text.normalize('NFKC').toLowerCase();
+
   const named = [self, ...others].filter(({ name, address }) =>
-    [key(name), key(address)].includes(key(word)),
+    [name, address].map(nameKey).includes(nameKey(word)),
   );
   const here = named.find(({ local }) => local);
   if (here) return here.instance_id;

@@ -3,11 +3,11 @@ import { dirname, resolve } from 'node:path';
 import type { Input } from '#shared/contracts/api.ts';
 import type { ProfileSummary } from '#shared/contracts/terminals.ts';
 import { messageOf } from '#shared/errors.ts';
+import { suggestion } from '#shared/suggestion.ts';
 import { findProgram } from '../../station/adapters/find-program.ts';
 import { checkFolder } from '../../station/launch/prepare.ts';
 import { gitWith } from '../../station/worktrees/git.ts';
 import { checkBranchName, locateRepository } from '../../station/worktrees/repository.ts';
-import { suggestion } from '../command-line/suggestion.ts';
 import type { Source } from './source.ts';
 import type { Member } from './team.ts';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { modelName, partyName, projectName } from '#shared/contracts/agents.ts';
 import { argument, branchName, role, variableName } from '#shared/contracts/terminals.ts';
+import { suggestion } from '#shared/suggestion.ts';
 import { nameKey } from '../../hub/identity/party.ts';
-import { suggestion } from '../command-line/suggestion.ts';
 import type { Path, Source } from './source.ts';
 
 /** Only plain words: anything that a shell would read differently has to be written as a list. */

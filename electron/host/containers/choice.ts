@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { portNumber } from '#shared/contracts/route.ts';
 import { writeFileAtomically } from '../../storage/atomic-file.ts';
 import { readChoiceFile } from '../choice-file.ts';
 
 const choice = z.object({
   addresses: z.array(z.string()),
   /** Null follows the host's own. */
-  port: z.int().min(0).max(65_535).nullable(),
+  port: portNumber.nullable(),
   tokenless: z.boolean(),
 });
 

@@ -1,14 +1,15 @@
-import { isIP, isIPv6 } from 'node:net';
+import { isIP } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import type { Decoded } from '#shared/contracts/api.ts';
 import type { ContainerStatus } from '#shared/contracts/containers.ts';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
+import { Turns } from '#shared/turns.ts';
 import type { Hub } from '../../hub/hub.ts';
 import { agentRights } from '../../hub/identity/tokens.ts';
 import { reachableAddresses } from '../../storage/addresses.ts';
+import { withPort } from '../../team/hub-address.ts';
 import { listen, type Listener } from '../http/listener.ts';
-import { Turns } from '../turns.ts';
 import { firstChoice, readChoice, writeChoice, type Choice } from './choice.ts';
 
 interface Wiring {
@@ -55,7 +56,7 @@ export class Containers {
     const port = this.#portOf(this.#choice);
     return this.#choice.addresses
       .flatMap(reachableAddresses)
-      .map((address) => `http://${isIPv6(address) ? `[${address}]` : address}:${port}`);
+      .map((address) => `http://${withPort(address, port)}`);
   }
 
   /** Listens where the owner left it on. A failure becomes the status's `problem`, and the host runs on. */

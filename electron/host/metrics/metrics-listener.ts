@@ -1,18 +1,18 @@
-import { lookup } from 'node:dns/promises';
 import { join } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Decoded } from '#shared/contracts/api.ts';
 import type { MetricsStatus } from '#shared/contracts/metrics.ts';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
+import { Turns } from '#shared/turns.ts';
 import { hashSecret, newSecret } from '../../hub/identity/tokens.ts';
 import { reachableAddresses } from '../../storage/addresses.ts';
 import { writeFileAtomically } from '../../storage/atomic-file.ts';
 import { withPort } from '../../team/hub-address.ts';
 import { readChoiceFile } from '../choice-file.ts';
 import { listen } from '../http/listener.ts';
+import { listenAddress } from '../listen-address.ts';
 import type { Parts } from '../parts.ts';
-import { Turns } from '../turns.ts';
 
 /** Metrics are on while there is a token. */
 const choice = z.object({ listen: z.string(), port: z.int(), token_hash: z.string().nullable() });
@@ -91,10 +91,7 @@ export class MetricsListener {
   async #apply(wanted: Choice): Promise<void> {
     let { port } = wanted;
     if (wanted.token_hash) {
-      // Given a name, Fastify may open a second server, which would escape the limits on connections.
-      const { address } = await lookup(wanted.listen).catch(() => {
-        throw cannotListen(`"${wanted.listen}" is not an address of this machine.`);
-      });
+      const address = await listenAddress(wanted.listen, cannotListen);
       // Most hosts never need the Prometheus client.
       const { createMetricsServer } = await import('./server.ts');
       this.#server = createMetricsServer(this.#parts, wanted.token_hash);

@@ -1,13 +1,14 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { portNumber } from '#shared/contracts/route.ts';
 import { writeFileAtomically } from '../../storage/atomic-file.ts';
 import { readChoiceFile } from '../choice-file.ts';
 
 const choice = z.object({
   enabled: z.boolean(),
   listen: z.string().min(1),
-  port: z.int().min(0).max(65_535),
+  port: portNumber,
 });
 
 /** Whether the owner wants the remote console, and where. */

@@ -1,16 +1,17 @@
-import { lookup } from 'node:dns/promises';
-import { isIP, isIPv6 } from 'node:net';
+import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import type { Decoded, Output } from '#shared/contracts/api.ts';
 import type { RemoteConsoleStatus } from '#shared/contracts/remote-console.ts';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
+import { Turns } from '#shared/turns.ts';
 import type { Hub } from '../../hub/hub.ts';
 import { reachableAddresses } from '../../storage/addresses.ts';
 import { ensureCertificate } from '../../storage/certificate.ts';
+import { withPort } from '../../team/hub-address.ts';
 import { listen, type Listener } from '../http/listener.ts';
-import { Turns } from '../turns.ts';
+import { listenAddress } from '../listen-address.ts';
 import { firstChoice, readChoice, writeChoice, type Choice } from './choice.ts';
 import { Devices } from './devices.ts';
 
@@ -103,10 +104,7 @@ export class RemoteConsole {
   }
 
   async #listen(choice: Choice): Promise<number> {
-    // Given a name, Fastify may open a second server, which would escape the limits on connections.
-    const { address } = await lookup(choice.listen).catch(() => {
-      throw cannotListen(`"${choice.listen}" is not an address of this machine.`);
-    });
+    const address = await listenAddress(choice.listen, cannotListen);
     const { cert, key, fingerprint } = await ensureCertificate(this.#folder);
     const server = await this.#wiring.createServer({
       rights: ['phone'],
@@ -149,7 +147,5 @@ function isOwnName(name: string, choice: Choice): boolean {
 function urlsOf({ listen: address, port }: Choice): string[] {
   const all = reachableAddresses(address);
   const external = all.filter((one) => one !== '127.0.0.1');
-  return (external.length > 0 ? external : all).map(
-    (one) => `https://${isIPv6(one) ? `[${one}]` : one}:${port}`,
-  );
+  return (external.length > 0 ? external : all).map((one) => `https://${withPort(one, port)}`);
 }

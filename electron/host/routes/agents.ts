@@ -9,6 +9,7 @@ import { agentRights } from '../../hub/identity/tokens.ts';
 import { countUnread } from '../../hub/mail/inbox.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
+import { checkNotRunning } from './terminal-starts.ts';
 
 export function agentHandlers({ hub, station, presences, changes }: Parts): Handlers<typeof agentRoutes> {
   const { directory, tokens } = hub;
@@ -35,9 +36,7 @@ export function agentHandlers({ hub, station, presences, changes }: Parts): Hand
       presences.describe(await updateAgent(hub, resolveLocalAgent(directory, agent), details)),
     'DELETE /api/agents/:agent': async (input) => {
       const agent = resolveLocalAgent(directory, input.agent);
-      if (station.running(agent.id)) {
-        throw new SconsoleError('already_running', `${agent.name} is running.`, { remedy: 'Stop it first.' });
-      }
+      checkNotRunning(station, agent);
       await retireAgent(hub, agent);
       await station.forget(agent.id);
       return {};

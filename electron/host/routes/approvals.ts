@@ -7,7 +7,7 @@ import { enqueue } from '../../hub/relay/outbox.ts';
 import type { Change } from '../../hub/storage/store.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
-import { postMail } from './mail.ts';
+import { postMail } from './sending.ts';
 
 export function approvalHandlers(parts: Parts): Handlers<typeof approvalRoutes> {
   const { hub, ownMachines } = parts;

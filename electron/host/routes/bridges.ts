@@ -4,13 +4,13 @@ import { renumberAgent } from '../../hub/identity/bridged-agents.ts';
 import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
+import { checkNotRunning } from './terminal-starts.ts';
 
 export function bridgeHandlers({ bridges, hub, station }: Parts): Handlers<typeof bridgeRoutes> {
   /** The station keeps a terminal under its agent's id, so that agent must not go or change while it runs. */
   async function releaseTerminal(ref: number | string): Promise<void> {
     const agent = resolveLocalAgent(hub.directory, ref);
-    if (station.running(agent.id))
-      throw new SconsoleError('already_running', `${agent.name} is running.`, { remedy: 'Stop it first.' });
+    checkNotRunning(station, agent);
     await station.forget(agent.id);
   }
 

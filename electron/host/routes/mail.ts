@@ -1,51 +1,13 @@
-import type { FileRef } from '#shared/contracts/file-names.ts';
-import type { mailRoutes, Receipt } from '#shared/contracts/mail.ts';
+import type { mailRoutes } from '#shared/contracts/mail.ts';
 import { resolveLocalAgent, resolveParty } from '../../hub/identity/resolve.ts';
 import { dispatch, waitingForDispatch } from '../../hub/mail/bells.ts';
-import { bellFor } from '../../hub/mail/deliver.ts';
 import { acknowledge, countUnread, listInbox, readMail, waitForMail } from '../../hub/mail/inbox.ts';
 import { findMail, presentMail } from '../../hub/mail/messages.ts';
-import type { Draft } from '../../hub/mail/compose.ts';
 import { listThreads, readThread } from '../../hub/mail/threads.ts';
 import { checkRights } from '../http/guards.ts';
-import type { Context, Handlers } from '../http/handlers.ts';
+import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
-import { idempotencyKey, withAttachments } from './sending.ts';
-
-/** Sends as the caller, and says what the sender should know of how the mail will fare. */
-export async function postMail(
-  { hub, send, presences }: Parts,
-  {
-    attachments: refs = [],
-    ...draft
-  }: Omit<Draft, 'sender' | 'attachments'> & { attachments?: FileRef[] | undefined },
-  context: Context,
-): Promise<Receipt> {
-  const sender = context.caller.party;
-  const key = idempotencyKey(context, draft.key);
-  const { id, status, recipient } = await withAttachments(hub, context, refs, (attachments) =>
-    send({ ...draft, attachments, sender, key }),
-  );
-  const { ringable, note } = presences.reach(recipient);
-  const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
-  const { owner } = recipient.machine;
-  const notes = [
-    bellId === recipient.id
-      ? note
-      : `The coordinator, ${hub.directory.get(bellId).address}, is rung for this and decides when to wake ${recipient.address}.`,
-    recipient.kind === 'agent' &&
-      owner.id !== sender.machine.owner.id &&
-      `It is not acted on until ${owner.name} approves; you are told of a verdict.`,
-  ].filter(Boolean);
-  return {
-    id,
-    status,
-    to: recipient.id,
-    to_address: recipient.address,
-    ringable,
-    ...(notes.length > 0 && { note: notes.join(' ') }),
-  };
-}
+import { postMail } from './sending.ts';
 
 export function mailHandlers(parts: Parts): Handlers<typeof mailRoutes> {
   const { hub, presences } = parts;

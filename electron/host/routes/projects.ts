@@ -1,6 +1,6 @@
-import type { Presence } from '#shared/contracts/agents.ts';
 import type { projectRoutes, Round } from '#shared/contracts/projects.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import { findFile } from '#shared/find-file.ts';
 import type { Party } from '../../hub/identity/party.ts';
 import type { RoundCommand } from '../../hub/projects/ledger/accept.ts';
 import { readBoard } from '../../hub/projects/ledger/board.ts';
@@ -21,17 +21,10 @@ import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
 import { idempotencyKey, withAttachments } from './sending.ts';
 
-const goneStates = new Set<Presence>(['exited', 'crashed', 'offline']);
-
-/** An agent that works through a folder shows no sign of life between its posts. */
-export function hasGone(presences: Parts['presences'], agent: Party): boolean {
-  return !agent.bridgeId && goneStates.has(presences.describe(agent).state);
-}
-
 export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeof projectRoutes> {
   const { projects } = hub;
   const db = asLedger(hub.store.db);
-  const isGone = (agent: Party): boolean => hasGone(presences, agent);
+  const isGone = (agent: Party): boolean => presences.hasGone(agent);
 
   /** Runs a human's command, and gives the round that then stands. */
   async function command(
@@ -79,7 +72,7 @@ export function projectHandlers({ hub, presences, team }: Parts): Handlers<typeo
     'GET /api/posts/:id': ({ id }, { caller }) => readPost(hub, caller.party, id),
     'GET /api/posts/:id/attachments/:name': async ({ id, name }, { caller }) => {
       const { attachments, from, from_kind } = await readPost(hub, caller.party, id);
-      const file = attachments.find((one) => one.name.normalize() === name.normalize());
+      const file = findFile(attachments, name);
       const machine = from_kind === 'bot' ? undefined : hub.directory.find(from)?.machine;
       if (!file || !machine) throw new SconsoleError('not_found', `${id} has no attachment "${name}".`);
       // A checksum that another machine names must not open this machine's own files.

@@ -2,11 +2,10 @@ import type { searchRoutes } from '#shared/contracts/search.ts';
 import { search } from '../../hub/search/search.ts';
 import type { Handlers } from '../http/handlers.ts';
 import type { Parts } from '../parts.ts';
-import { hasGone } from './projects.ts';
 
 export function searchHandlers({ hub, presences }: Parts): Handlers<typeof searchRoutes> {
   return {
     'GET /api/search': (request, { caller }) =>
-      search(hub, caller.party, request, (agent) => hasGone(presences, agent)),
+      search(hub, caller.party, request, (agent) => presences.hasGone(agent)),
   };
 }

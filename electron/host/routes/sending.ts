@@ -1,10 +1,48 @@
 import type { Attachment, FileRef } from '#shared/contracts/file-names.ts';
+import type { Receipt } from '#shared/contracts/mail.ts';
+import { longestKey } from '#shared/contracts/route.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../../hub/hub.ts';
+import type { Draft } from '../../hub/mail/compose.ts';
+import { bellFor } from '../../hub/mail/deliver.ts';
 import { checkRights } from '../http/guards.ts';
 import type { Context } from '../http/handlers.ts';
+import type { Parts } from '../parts.ts';
 
-const longestKey = 200;
+/** Sends as the caller, and says what the sender should know of how the mail will fare. */
+export async function postMail(
+  { hub, send, presences }: Parts,
+  {
+    attachments: refs = [],
+    ...draft
+  }: Omit<Draft, 'sender' | 'attachments'> & { attachments?: FileRef[] | undefined },
+  context: Context,
+): Promise<Receipt> {
+  const sender = context.caller.party;
+  const key = idempotencyKey(context, draft.key);
+  const { id, status, recipient } = await withAttachments(hub, context, refs, (attachments) =>
+    send({ ...draft, attachments, sender, key }),
+  );
+  const { ringable, note } = presences.reach(recipient);
+  const bellId = bellFor(hub, { sender, recipient, ring: draft.ring ?? true }) ?? recipient.id;
+  const { owner } = recipient.machine;
+  const notes = [
+    bellId === recipient.id
+      ? note
+      : `The coordinator, ${hub.directory.get(bellId).address}, is rung for this and decides when to wake ${recipient.address}.`,
+    recipient.kind === 'agent' &&
+      owner.id !== sender.machine.owner.id &&
+      `It is not acted on until ${owner.name} approves; you are told of a verdict.`,
+  ].filter(Boolean);
+  return {
+    id,
+    status,
+    to: recipient.id,
+    to_address: recipient.address,
+    ringable,
+    ...(notes.length > 0 && { note: notes.join(' ') }),
+  };
+}
 
 export function idempotencyKey(context: Context, inBody: string | undefined): string | undefined {
   const key = context.header('idempotency-key') || inBody;

@@ -1,5 +1,6 @@
 import type { sharingRoutes } from '#shared/contracts/files.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import { findFile } from '#shared/find-file.ts';
 import { attachmentsOf, findMail } from '../../hub/mail/messages.ts';
 import { sourceOfMail } from '../../team/files/source.ts';
 import { listTeamFiles, openTeamFile, shareWithTeam, stopSharing } from '../../team/files/team-files.ts';
@@ -11,10 +12,7 @@ export function sharingHandlers(parts: Parts): Handlers<typeof sharingRoutes> {
   const { hub, team } = parts;
   return {
     'GET /api/messages/:id/attachments/:name': async ({ id, name }, { caller }) => {
-      const files = attachmentsOf(await findMail(hub.store.db, caller.party, id));
-      const file =
-        files.find((one) => one.name === name) ??
-        files.find((one) => one.name.normalize() === name.normalize());
+      const file = findFile(attachmentsOf(await findMail(hub.store.db, caller.party, id)), name);
       if (file)
         return { name: file.name, ...(await team.attachments.open(file, await sourceOfMail(hub, id))) };
       throw new SconsoleError('not_found', `${id} has no attachment "${name}".`, {

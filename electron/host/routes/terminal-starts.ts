@@ -42,6 +42,11 @@ export async function restartAgent(
   return startAgent(parts, spec, { name }, { opening });
 }
 
+export function checkNotRunning(station: Parts['station'], { id, name }: Party): void {
+  if (station.running(id))
+    throw new SconsoleError('already_running', `${name} is running.`, { remedy: 'Stop it first.' });
+}
+
 /** Starts the agents that were running when the host last stopped. One that fails does not hold up the rest. */
 export async function restoreAgents(parts: Parts): Promise<void> {
   const { hub, station, settings, logger } = parts;

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { SconsoleError } from '#shared/errors.ts';
+import { freeName } from '#shared/free-name.ts';
 import type { Hub } from '../hub.ts';
 import { renumberInProjects, sharedProjectNaming } from '../projects/renumbering.ts';
 import { reindexMailOf } from '../search/batches.ts';
@@ -33,12 +34,13 @@ const references = [
 export async function admitAgent(hub: Hub, newcomer: Newcomer): Promise<Party> {
   const { directory } = hub;
   const { bridgeId, knownAs, wantedId } = newcomer;
+  const isNameTaken = (name: string): boolean => findOwnAgent(hub, name) !== undefined;
   const id = await hub.store.write(async (change) => {
     const known = directory.findBridged(bridgeId, knownAs);
     const taken = (number: number): boolean => number < 1 || directory.find(number) !== undefined;
     const number = known?.id ?? (taken(wantedId) ? freshId(taken) : wantedId);
     const details = {
-      name: known && !known.retired ? known.name : freeName(hub, known?.name ?? newcomer.name),
+      name: known && !known.retired ? known.name : freeName(known?.name ?? newcomer.name, isNameTaken),
       model_name: newcomer.model ?? known?.modelName ?? '',
       registered_at: newcomer.registeredAt ?? known?.registeredAt ?? Date.now(),
       retired_at: null,
@@ -85,10 +87,4 @@ export async function renumberAgent(hub: Hub, agent: Party): Promise<void> {
     await vacateId(hub, change, agent);
     await hub.directory.refresh(change);
   });
-}
-
-function freeName(hub: Hub, wanted: string): string {
-  let name = wanted;
-  for (let suffix = 2; findOwnAgent(hub, name); suffix++) name = `${wanted}-${suffix}`;
-  return name;
 }

@@ -5,6 +5,7 @@ import type { PartyKind } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Hub } from '../hub.ts';
 import { rerouteBells, silenceMailFor } from '../mail/bells.ts';
+import { usualProject } from '../projects/members.ts';
 import type { Store } from '../storage/store.ts';
 import type { Tables } from '../storage/tables.ts';
 import { nameKey, type Party } from './party.ts';
@@ -152,7 +153,7 @@ export function partyRow(
     kind,
     machine_id: machineId,
     name: details.name ?? '',
-    project: details.project ?? 'default',
+    project: details.project ?? usualProject,
     model_name: details.model ?? '',
     registered_at: Date.now(),
   };

@@ -4,6 +4,7 @@ import { decide } from '../approvals/verdicts.ts';
 import type { Hub } from '../hub.ts';
 import { deliver, type Letter } from '../mail/deliver.ts';
 import { selectMail } from '../mail/messages.ts';
+import { usualProject } from '../projects/members.ts';
 import type { Change } from '../storage/store.ts';
 import { enqueue, reportStates } from './outbox.ts';
 import { applyRefusal, applyState } from './reports.ts';
@@ -45,7 +46,7 @@ async function meetSenders(hub: Hub, arrivals: Arrived[]): Promise<void> {
     for (const { from, sender, origin } of strangers) {
       await storeMachine(hub, change, from, directory.findMachine(from.id)?.coordinatorId ?? null);
       if (origin) await storeOwner(hub, change, origin, 'claimed');
-      const party = { ...sender, project: 'default', modelName: '', registeredAt: Date.now() };
+      const party = { ...sender, project: usualProject, modelName: '', registeredAt: Date.now() };
       if (!directory.find(sender.id)) await storeParty(hub, change, from.id, party, Date.now());
     }
     await directory.refresh(change);

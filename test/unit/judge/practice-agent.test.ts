@@ -17,7 +17,7 @@ const cannedCli = `#!/bin/sh
 echo "$*" >> calls
 case "$1" in
   inbox) cat inbox.json ;;
-  discover) echo '[{"name":"bob","address":"bob@dev","instance_id":"id-bob"}]' ;;
+  discover) echo '[{"name":"bob","address":"bob@dev","instance_id":123456}]' ;;
   *) cat > /dev/null; echo '{"to_address":"bob@dev"}' ;;
 esac`;
 
@@ -105,10 +105,10 @@ test('answers questions, acks the rest, leaves pending mail, and shows control c
   expect(mirror.screen().title).toBe('Practice agent');
 });
 
-test('asks the agent named by --ask', async () => {
-  const { mirror, calls } = await start({ args: ['--ask', 'bob'] });
+test.each(['Bob', '123456'])('asks the agent that --ask %s means', async (name) => {
+  const { mirror, calls } = await start({ args: ['--ask', name] });
   expect(mirror.text()).toContain('Asked bob@dev');
-  expect(calls()).toEqual(['discover --json', 'send bob - --json']);
+  expect(calls()).toEqual(['discover --json', `send ${name} - --json`]);
 });
 
 test('runs a typed sconsole command with nothing expanded, and shows what it printed', async () => {

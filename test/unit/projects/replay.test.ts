@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { codeOf } from '#shared/errors.ts';
 import { commandRound, type RoundCommand } from '../../../electron/hub/projects/ledger/accept.ts';
 import { adoptSnapshot, readBoard, readSnapshot } from '../../../electron/hub/projects/ledger/board.ts';
-import { rebuild } from '../../../electron/hub/projects/ledger/fold.ts';
+import { startingState, step } from '../../../electron/hub/projects/ledger/fold.ts';
 import { readRound, replicate } from '../../../electron/hub/projects/ledger/log.ts';
 import { actor, openLedger, project, usualFields } from './ledger-rig.ts';
 
@@ -81,7 +81,9 @@ it('replaying the log gives the same board and rounds, in memory and on a replic
 
       await replicate(replica.db, project, log.slice(0, 15));
       expect(await replicate(replica.db, project, log.slice(10))).toEqual(log.slice(15));
-      const { tasks, nextId, rounds } = rebuild(await readSnapshot(ledger.db, project), log);
+      const folded = startingState(await readSnapshot(ledger.db, project));
+      for (const { action, ...move } of log) if (action) step(folded, { ...move, action });
+      const { tasks, nextId, rounds } = folded;
       for (const { db } of [ledger, replica]) {
         expect(await readBoard(db, project)).toEqual({ tasks: [...tasks.values()], nextId });
         for (const each of rooms) expect(await readRound(db, project, each)).toEqual(rounds.get(each));

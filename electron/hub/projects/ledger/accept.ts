@@ -8,7 +8,7 @@ import { mentionedIn } from './mentions.ts';
 import { named, resolveName, resolvePerson } from './names.ts';
 import type { Action, Actor, LoggedPost, Named, Person, RoomRecord, Submission } from './records.ts';
 import { findRoom, mayRead } from './rooms.ts';
-import { badField, readNames, readPostType, readRef } from './spellings.ts';
+import { badField, meansAll, readNames, readPostType, readRef } from './spellings.ts';
 import type { LedgerDb } from './tables.ts';
 import { assigneesOf } from './task-rules.ts';
 
@@ -43,7 +43,7 @@ export async function acceptPost(db: LedgerDb, actor: Actor, written: Submission
   const room = await findRoom(db, actor, written.room, history);
   const resolve = (field: string, name: string): Named =>
     resolveName(actor, field, name, history || (written.mereNames ?? false));
-  const listed = (written.mentions ?? []).flatMap(readNames).filter((name) => !isAll(name));
+  const listed = (written.mentions ?? []).flatMap(readNames).filter((name) => !meansAll(name));
   const mentions = [
     ...listed.map((name) => resolve('mentions', name)),
     ...mentionedIn(actor, `${subject}\n${content}`).map(named),
@@ -107,10 +107,6 @@ function readOrder(actor: Actor, room: RoomRecord, names: string[]): Person[] {
   return order;
 }
 
-function isAll(name: string): boolean {
-  return /^@?all$/i.test(name);
-}
-
 function addressee(
   actor: Actor,
   room: RoomRecord,
@@ -122,7 +118,7 @@ function addressee(
     const inPair = room.pair?.some(({ id }) => id === actor.author.id);
     return (inPair && room.pair?.find(({ id }) => id !== actor.author.id)) || null;
   }
-  if (isAll(name)) return null;
+  if (meansAll(name)) return null;
   if (/^@?bot$/i.test(name)) return { id: null, name: bot.name };
   const to = resolve('to', name);
   if (!written.history && to.id !== null && !canRead(actor, room, to))

@@ -4,6 +4,7 @@ import { readBatch } from './batch.ts';
 import type { Action, Named, NewTask, TaskChanges } from './records.ts';
 import {
   badField,
+  meansAll,
   meansNone,
   readDate,
   readPriority,
@@ -69,7 +70,7 @@ export function joinNotes(...notes: (string | null | undefined)[]): string | nul
 
 function readChanges(fields: PostFields, resolve: Resolve): TaskChanges {
   const { title, goal, phase, notes, task_type, priority, status, due, assignee } = fields;
-  const nobody = assignee && (meansNone(assignee) || /^@?all$/i.test(assignee));
+  const nobody = assignee && (meansNone(assignee) || meansAll(assignee));
   return {
     ...(title && { title }),
     ...(goal && { goal }),

@@ -1,6 +1,6 @@
 import type { PostReceipt } from '#shared/contracts/projects.ts';
 import { named } from './names.ts';
-import type { LoggedPost, Move, Named, Person, RoundState, Snapshot, TaskAction } from './records.ts';
+import type { Move, Named, Person, RoundState, Snapshot, TaskAction } from './records.ts';
 import { applyTaskMove, withSource, type Board, type Ruling } from './task-rules.ts';
 
 // The board and the rounds are a function of the log: nothing here reads a clock, a directory or a database.
@@ -37,12 +37,6 @@ export function startingState(snapshot: Snapshot | null): State {
     nextId: snapshot?.nextId ?? 1,
     rounds: new Map(),
   };
-}
-
-export function rebuild(snapshot: Snapshot | null, posts: Iterable<LoggedPost>): State {
-  const state = startingState(snapshot);
-  for (const post of posts) if (post.action) step(state, { ...post, action: post.action });
-  return state;
 }
 
 export function step(state: State, { seq, id, room, author, createdAt, action }: Move): Step {

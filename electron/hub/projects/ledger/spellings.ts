@@ -66,6 +66,10 @@ export function meansNone(text: string): boolean {
   return ['', '~', '-', 'null', 'none', 'nobody', 'unassigned'].includes(word(text));
 }
 
+export function meansAll(name: string): boolean {
+  return /^@?all$/i.test(name);
+}
+
 const dateAndTime =
   /^(\d{4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,2})\.?(?:[T ] ?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:Z|UTC|GMT)?(?:([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
 
