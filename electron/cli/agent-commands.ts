@@ -25,6 +25,7 @@ export const ownerWords = [
   'bridge',
   'skills',
   'containers',
+  'metrics',
   'backup',
   'restore',
   'export',

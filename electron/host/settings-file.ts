@@ -31,8 +31,8 @@ export class SettingsFile {
   }
 
   /** Text is converted to the setting's type; null restores the default. Keys that we do not know are kept. */
-  set(key: string, value: string | number | boolean | null): Settings {
-    checkSettingKey(key);
+  set(name: string, value: string | number | boolean | null): Settings {
+    const key = checkSettingKey(name);
     const stored = this.#read();
     if (value === null) delete stored[key];
     else stored[key] = checked(key, value);
@@ -71,8 +71,8 @@ export class SettingsFile {
   }
 }
 
-export function checkSettingKey(key: string): asserts key is SettingKey {
-  if (isSettingKey(key)) return;
+export function checkSettingKey(key: string): SettingKey {
+  if (isSettingKey(key)) return key;
   const hint = suggestion(key, Object.keys(defaults));
   throw new SconsoleError('invalid_setting', `There is no setting "${key}".${hint}`);
 }

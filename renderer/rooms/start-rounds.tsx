@@ -6,6 +6,7 @@ import { Checkbox } from '../controls/fields.tsx';
 import { FormDialog } from '../controls/form-dialog.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { useShortAddress } from '../mail/short-address.ts';
+import { namesAgent } from './pair-name.ts';
 import { t } from './text.ts';
 
 export function StartRounds(props: { project: Project; room: Room; onClose: () => void }): ReactNode {
@@ -16,7 +17,7 @@ export function StartRounds(props: { project: Project; room: Room; onClose: () =
       .map(({ instance_id, name, address }) => ({
         id: instance_id,
         name: short(address),
-        plays: room.kind !== 'pair' || room.name.includes(name.toLowerCase()),
+        plays: room.kind !== 'pair' || namesAgent(room.name, name),
       }))
       .sort((one, other) => one.name.localeCompare(other.name)),
   );

@@ -7,9 +7,8 @@ export const get = defineCommand({
   parameters: { key: settingKey },
   examples: ['config get port'],
   async run({ key }) {
-    const file = await import('../../host/settings-file.ts');
-    file.checkSettingKey(key);
-    return pickSetting(await currentSettings(), key);
+    const { checkSettingKey } = await import('../../host/settings-file.ts');
+    return pickSetting(await currentSettings(), checkSettingKey(key));
   },
   text: ({ value }) => String(value),
 });
