@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from '#shared/errors.ts';
-import { readYaml } from '../../hub/projects/ledger/bounded-yaml.ts';
+import { hasMoreTokens, readYaml } from '../../hub/projects/ledger/bounded-yaml.ts';
 import { badField, meansNone } from '../../hub/projects/ledger/spellings.ts';
 import { BadFile } from '../folder/folder.ts';
 
@@ -11,6 +11,8 @@ export const cutOffPatience = 10_000;
 /** Far beyond a real message's, and read in a few ms. */
 const mostLines = 2000;
 const mostStructuredBytes = 64 * 1024;
+/** In one value. A quoted text or a block is a few tokens however long, and the longest list some hundreds. */
+const mostTokens = 2000;
 
 /** In these, `#`, `[` and `*` are only text. */
 const prose = new Set(['subject', 'title', 'goal', 'phase', 'notes', 'exact_body']);
@@ -91,7 +93,8 @@ export class FrontMatter {
 
   #yaml(key: string): unknown {
     const lines = this.#entries.get(key);
-    const parsed = lines && leniently(`value: ${lines.join('\n')}\n`, Infinity);
+    const text = lines && `value: ${lines.join('\n')}\n`;
+    const parsed = text && !hasMoreTokens(text, mostTokens) ? leniently(text, Infinity) : undefined;
     return (parsed as { value?: unknown } | undefined)?.value;
   }
 }

@@ -25,8 +25,7 @@ export class Source {
   /** Throws if the file is not YAML, since nothing more can be learnt from it then. */
   constructor(file: string) {
     this.file = file;
-    const options = { lineCounter: this.#lines, prettyErrors: false };
-    this.#document = parseBounded(withoutPasteMarks(read(file)), file, 2 * mostBytes, options);
+    this.#document = parseBounded(withoutPasteMarks(read(file)), file, 2 * mostBytes, this.#lines);
     for (const { pos, message } of this.#document.errors) this.#mistakes.push({ offset: pos[0], message });
     visit(this.#document, {
       Alias: (_, alias) => {

@@ -171,11 +171,13 @@ export async function expectValueOrRefusal<Input, Value>(
     parser.check?.(value);
     return outcomes.add('accepted');
   }
-  const property = fc.property(inputs, (input) => {
-    const began = process.threadCpuUsage();
-    attempt(input);
-    expect(process.threadCpuUsage(began).user / 1000).toBeLessThan(hang);
-  });
+  const property = fc.property(inputs, (input) => expectNoHang(() => attempt(input)));
   await fc.assert(property, { seed, numRuns: Math.ceil(runs * scale) });
   expect(outcomes).toEqual(new Set(['accepted', 'refused']));
+}
+
+export function expectNoHang(work: () => unknown) {
+  const began = process.threadCpuUsage();
+  work();
+  expect(process.threadCpuUsage(began).user / 1000).toBeLessThan(hang);
 }

@@ -22,7 +22,7 @@ import { decodeText } from '../../../electron/storage/text-file.ts';
 import { readInvitation, writeInvitation } from '../../../electron/team/invitation.ts';
 import { scale, seed } from '../../rig/chance.ts';
 import { scratchFolder } from '../../rig/served-host.ts';
-import { damagedJson, damagedText, expectValueOrRefusal, saved } from './damage.ts';
+import { damagedJson, damagedText, expectNoHang, expectValueOrRefusal, saved } from './damage.ts';
 
 const root = join(import.meta.dirname, '../../..');
 const scratch = scratchFolder();
@@ -109,7 +109,9 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
       secret: bytes(24).map((hex) => `sc_${hex}`),
     });
     await fc.assert(
-      fc.property(invitations, (each) => expect(readInvitation(writeInvitation(each))).toEqual(each)),
+      fc.property(invitations, (each) => {
+        expect(readInvitation(writeInvitation(each))).toEqual(each);
+      }),
       { seed, numRuns: Math.ceil(100 * scale) },
     );
     const [invitation] = await fc.sample(invitations, { seed, numRuns: 1 });
@@ -195,5 +197,14 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
           expect(member).toMatchObject({ name: expect.any(String), profile: expect.any(String) });
       },
     });
+  });
+});
+
+it.each(['"', '[', ']'])('does not hang on a quoted text that goes on with a long run of %s', (run) => {
+  const value = `"Quoted" ${run.repeat(200_000)}`;
+  const head = 'from: a\nto: all\ntime: 2026-03-20\ntype: message\nsubject: a';
+  expectNoHang(() => {
+    expect(roomFile.parseMessage(`---\n${head}\nexact_body: ${value}\n---\nText`).content).toBe('Text');
+    expect(() => parseBoard(`tasks:\n- title: ${value}\n`)).toThrow(/not valid YAML.* at line 2|nested/);
   });
 });

@@ -1,13 +1,4 @@
-import {
-  isPair,
-  isScalar,
-  Lexer,
-  parseDocument,
-  Parser,
-  visit,
-  type Document,
-  type ParseOptions,
-} from 'yaml';
+import { isPair, isScalar, Lexer, LineCounter, parseDocument, Parser, visit, type Document } from 'yaml';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
 import { quoted } from './spellings.ts';
 
@@ -20,33 +11,52 @@ export function parseBounded(
   text: string,
   what: string,
   mostBytes: number,
-  options?: ParseOptions,
+  lineCounter: LineCounter,
 ): Document {
   const bytes = Buffer.byteLength(text);
   if (bytes > mostBytes)
     throw excessive(`${what} is too large: ${bytes} bytes, and the limit is ${mostBytes}.`);
   checkShape(text, what);
-  // The library's own check of keys takes quadratic time.
-  return parseDocument(text, {
-    ...options,
-    schema: 'failsafe',
-    merge: true,
-    uniqueKeys: false,
-    logLevel: 'error',
-  });
+  // Text that is not YAML can make an error of each character, and their stacks would be most of the work.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    // The library's own check of keys takes quadratic time, and so do its pretty errors.
+    return parseDocument(text, {
+      lineCounter,
+      schema: 'failsafe',
+      merge: true,
+      uniqueKeys: false,
+      prettyErrors: false,
+      logLevel: 'error',
+    });
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** The value of such YAML, or a refusal that names its first fault. */
 export function readYaml(text: string, what: string, mostBytes: number): unknown {
-  const document = parseBounded(text, what, mostBytes);
+  const lines = new LineCounter();
+  const document = parseBounded(text, what, mostBytes, lines);
   const [error] = document.errors;
-  if (error) throw malformed(what, error.message.split('\n')[0]?.replace(/:$/, '') ?? '');
+  if (error) {
+    const { line, col } = lines.linePos(error.pos[0]);
+    throw malformed(what, `${error.message.split('\n')[0]?.slice(0, 200)} at line ${line}, column ${col}`);
+  }
   tidy(document, what);
   try {
     return document.toJS({ maxAliasCount: mostAliases + 1 });
   } catch (failure) {
     throw malformed(what, messageOf(failure));
   }
+}
+
+/** It stops counting there, so it is quick on any text. */
+export function hasMoreTokens(text: string, count: number): boolean {
+  const lexemes = new Lexer().lex(text);
+  for (let seen = 0; seen <= count; seen++) if (lexemes.next().done) return false;
+  return true;
 }
 
 function checkShape(text: string, what: string): void {
