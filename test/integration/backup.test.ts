@@ -16,7 +16,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isData } from '../../electron/host/backup/contents.ts';
 import { readManifest, writeManifest } from '../../electron/host/backup/manifest.ts';
-import { startScript } from '../rig/observe.ts';
+import { startPractice, untilState } from '../rig/observe.ts';
 import { backUp, complaintOf, restore, takeNewKey, withDatabase } from './backup-rig/backups.ts';
 import { contentsOf } from './chatrooms-rig/shop.ts';
 import { entries, runCli, runJson } from './cli-rig/run-cli.ts';
@@ -55,7 +55,7 @@ test('a running host goes back to its backup, sets the later data aside, and wor
   writeFileSync(join(ada.scratch, 'linked.txt'), 'from dotfiles');
   symlinkSync(join(ada.scratch, 'linked.txt'), join(ada.home, 'profiles/notes.txt'));
   symlinkSync(join(ada.scratch, 'linked.txt'), join(ada.home, `agent_upload/${api.id}/link`));
-  await startScript(ada, 'worker', 'sleep 600');
+  await startPractice(ada, 'worker');
   await next();
   const report = await runJson(['backup', join(ada.scratch, 'deep/backup')], { env: ada.env });
   expect(report).toMatchObject({ left_out: [`agent_upload/${api.id}/link`], team_hub_on_postgres: false });
@@ -75,6 +75,8 @@ test('a running host goes back to its backup, sets the later data aside, and wor
   const { set_aside, restarted } = await restore(ada, report.backup);
 
   expect(restarted).toBe(true);
+  await expect.poll(() => ada.call('GET /api/terminals', {})).toHaveLength(1);
+  await untilState(ada, 'worker', 'idle');
   expect(await api.inbox()).toEqual(['before']);
   expect(
     await api.call('GET /api/workspaces/:workspace/files/:name/versions', {
