@@ -3,6 +3,7 @@ import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { verdictHistory } from '../../../electron/hub/approvals/requests.ts';
 import { markHandled } from '../../../electron/hub/mail/inbox.ts';
 import { selectMail } from '../../../electron/hub/mail/messages.ts';
+import { noteMessagesUpTo } from '../../../electron/hub/mail/thread-members.ts';
 import { listThreads } from '../../../electron/hub/mail/threads.ts';
 import { deleteOldMail } from '../../../electron/hub/retention/old-mail.ts';
 import { freeUnusedFiles } from '../../../electron/hub/retention/unused-files.ts';
@@ -24,11 +25,15 @@ afterEach(async () => {
 
 const never = () => false;
 const aDayPasses = () => vi.setSystemTime(Date.now() + 86_400_000);
-const sweep = ({ hub }: TestMachine, stopping = never) =>
-  deleteOldMail(hub, Date.now() - 3_600_000, stopping);
 const stored = async ({ hub }: TestMachine) =>
   (await selectMail(hub.store.db).orderBy('messages.seq').execute()).map(({ content }) => content);
 const threadsOf = async (name: string) => (await listThreads(ada.hub, ada.agent(name), { limit: 9 })).threads;
+
+async function sweep({ hub }: TestMachine, stopping = never) {
+  // Old mail has long been entered in the list of threads.
+  await noteMessagesUpTo(hub.store.db, Infinity);
+  return deleteOldMail(hub, Date.now() - 3_600_000, stopping);
+}
 
 async function handle({ hub }: TestMachine, ...sent: { id: string }[]) {
   const ids = sent.map(({ id }) => id);
