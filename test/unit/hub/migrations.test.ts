@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Kysely, SqliteDialect } from 'kysely';
 import { expect, it, onTestFinished } from 'vitest';
@@ -34,4 +34,5 @@ it('a database of the first format opens, through every migration, with its mail
   ]);
   expect((await search(hub, hub.directory.get(3), { text: 'kept', limit: 9 })).messages).toHaveLength(1);
   expect(hub.nextWake()).toBe(8);
+  expect(existsSync(`${path}.format-1`)).toBe(true);
 });
