@@ -14,6 +14,7 @@ const steps: Record<string, string[][]> = {
   format: [[node, 'node_modules/prettier/bin/prettier.cjs', '--check', '--log-level', 'warn', '.']],
   lint: [[node, 'node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings']],
   types: ['shared', 'electron', 'renderer', 'build'].map((project) => [...tsc, project]),
+  knip: [[node, 'node_modules/knip/bin/knip.js', '--no-progress']],
   vitest: [vitest],
   playwright: [[...display, ...playwright]],
   package: [[...display, ...vitest, '--config', 'test/package/vitest.config.ts']],

@@ -7,4 +7,9 @@ export class Turns {
     this.#last = result.catch(() => undefined);
     return result;
   }
+
+  /** Resolves when the steps taken so far have ended. */
+  async ended(): Promise<void> {
+    await this.#last;
+  }
 }

@@ -5,6 +5,7 @@ import type Sqlite from 'better-sqlite3';
 import type { Presence } from '#shared/contracts/agents.ts';
 import type { Adoption } from '#shared/contracts/bridges.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import { Turns } from '#shared/turns.ts';
 import type { Party } from '../hub/identity/party.ts';
 import { usualProject } from '../hub/projects/members.ts';
 import { surveyFolder, type Survey } from './chatrooms/adoption.ts';
@@ -25,7 +26,7 @@ export class Bridges {
   readonly #bridges = new Map<string, FolderBridge>();
   readonly #nudge = (): void => this.#bridges.forEach((bridge) => bridge.passes.soon());
   #database: Sqlite.Database | undefined;
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor({ home, ...surroundings }: Surroundings & { home: string }) {
     this.#surroundings = surroundings;
@@ -53,11 +54,11 @@ export class Bridges {
 
   /** Bridging a folder again, even one that has moved, carries on where its bridge left off. */
   addVolume(path: string): Promise<FolderBridge> {
-    return this.#inTurn(() => this.#add(this.#recordFor('volume', existingFolder(path), undefined)));
+    return this.#turns.take(() => this.#add(this.#recordFor('volume', existingFolder(path), undefined)));
   }
 
   addChatrooms(path: string, project: string | undefined, dryRun: boolean): Promise<Adoption> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const record = this.#recordFor('chatrooms', existingFolder(path), project);
       // A folder that cannot be adopted is refused before anything is recorded.
       if (dryRun || !this.#bridges.has(record.id)) {
@@ -70,7 +71,7 @@ export class Bridges {
   }
 
   remove(id: string): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       await this.get(id).remove();
       this.#bridges.delete(id);
       this.#surroundings.changed();
@@ -105,7 +106,7 @@ export class Bridges {
   async close(): Promise<void> {
     for (const event of stirringEvents) this.#surroundings.hub.events.off(event, this.#nudge);
     await Promise.all(this.list().map((bridge) => bridge.passes.stop()));
-    await this.#lastChange;
+    await this.#turns.ended();
     this.#bridges.clear();
     this.#database?.close();
   }
@@ -182,12 +183,6 @@ export class Bridges {
     this.#database = openBridgesDatabase(this.#databasePath);
     for (const event of stirringEvents) this.#surroundings.hub.events.on(event, this.#nudge);
     return this.#database;
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#lastChange.then(work);
-    this.#lastChange = result.catch(() => undefined);
-    return result;
   }
 }
 

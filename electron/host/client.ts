@@ -1,6 +1,7 @@
 import { request, type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { encodeRequest, type ApiRequest, type Call } from '#shared/api-request.ts';
 import { codeOf, type ErrorBody } from '#shared/errors.ts';
+import { parseJson } from '#shared/json.ts';
 import { readHostRecord } from './data-folder.ts';
 
 /** The host's refusal, as a client sees it. */
@@ -81,14 +82,6 @@ export function readAnswer(response: IncomingMessage, url: string): Promise<unkn
       else reject(new HostRefusal(status, isErrorBody(answer) ? answer : notAHost(url, status)));
     });
   });
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function isErrorBody(answer: unknown): answer is ErrorBody {

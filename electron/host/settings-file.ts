@@ -1,13 +1,12 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
+import { isMapping, type Mapping } from '#shared/json.ts';
 import { settingsSchema, type SettingKey, type Settings } from '#shared/settings.ts';
 import { suggestion } from '#shared/suggestion.ts';
 import { describeIssues } from '#shared/validation.ts';
 import { writeFileAtomically } from '../storage/atomic-file.ts';
 import { readTextFile } from '../storage/text-file.ts';
-
-type Stored = Record<string, unknown>;
 
 const defaults = settingsSchema.parse({});
 const switchWords = new Map([
@@ -42,18 +41,18 @@ export class SettingsFile {
     return (this.#current = settings);
   }
 
-  #read(): Stored {
+  #read(): Mapping {
     if (!existsSync(this.#path)) return {};
     try {
       const stored: unknown = JSON.parse(readTextFile(this.#path).trim() || '{}');
-      if (!isObject(stored)) throw new Error('expected an object');
+      if (!isMapping(stored)) throw new Error('expected an object');
       return flattened(stored);
     } catch (error) {
       throw this.#badFile(`${messageOf(error)}.`);
     }
   }
 
-  #validate(stored: Stored): Settings {
+  #validate(stored: Mapping): Settings {
     const given = Object.entries(stored).filter(([, value]) => value !== null);
     const result = settingsSchema.safeParse(
       Object.fromEntries(
@@ -81,15 +80,11 @@ function isSettingKey(key: string): key is SettingKey {
   return Object.hasOwn(defaults, key);
 }
 
-function isObject(value: unknown): value is Stored {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** People also write `{"limits": {"terminals": 8}}` for `limits.terminals`. */
-function flattened(stored: Stored, prefix = ''): Stored {
+function flattened(stored: Mapping, prefix = ''): Mapping {
   return Object.fromEntries(
     Object.entries(stored).flatMap(([key, value]) =>
-      isObject(value) ? Object.entries(flattened(value, `${prefix}${key}.`)) : [[prefix + key, value]],
+      isMapping(value) ? Object.entries(flattened(value, `${prefix}${key}.`)) : [[prefix + key, value]],
     ),
   );
 }

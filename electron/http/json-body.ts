@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
+import { isMapping } from '#shared/json.ts';
 import { countUnfinished } from './stalls.ts';
 
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
@@ -44,6 +45,6 @@ function parse(bytes: Buffer): object {
   } catch (error) {
     throw new SconsoleError('invalid_request', `The body is not JSON in UTF-8: ${messageOf(error)}.`);
   }
-  if (typeof body === 'object' && body !== null && !Array.isArray(body)) return body;
+  if (isMapping(body)) return body;
   throw new SconsoleError('invalid_request', 'The body must be a JSON object.');
 }

@@ -4,6 +4,7 @@ import type Sqlite from 'better-sqlite3';
 import type { Exit, TerminalSize } from '#shared/contracts/terminals.ts';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
 import type { Settings } from '#shared/settings.ts';
+import { Turns } from '#shared/turns.ts';
 import type { Opening } from './adapters/conversation.ts';
 import { AgentTerminal, type Origin } from './agent-terminal.ts';
 import { DecisionLog } from './doorbell/decision-log.ts';
@@ -67,7 +68,7 @@ export class Station extends EventEmitter<StationEvents> {
   readonly #memos: Memos;
   readonly #terminals = new Map<number, AgentTerminal>();
   /** Starts take turns, so that two at once cannot share a mailbox or pass the limit. */
-  #lastStart: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #closing = false;
 
   constructor({ home, dist, settings }: StationOptions) {
@@ -108,7 +109,7 @@ export class Station extends EventEmitter<StationEvents> {
   }
 
   start(request: StartRequest): Promise<AgentIdentity> {
-    return this.#inTurn(() => this.#start(request));
+    return this.#turns.take(() => this.#start(request));
   }
 
   /** Gives an agent that could not be restored a terminal that says why, from which it can be restarted. */
@@ -120,7 +121,7 @@ export class Station extends EventEmitter<StationEvents> {
 
   /** Returns the branch if it is kept. */
   removeWorktree(path: string, discard: boolean): Promise<string | null> {
-    return this.#inTurn(() => {
+    return this.#turns.take(() => {
       if (this.terminals().some(({ running, launch }) => running && isWithin(path, launch.cwd))) {
         throw new SconsoleError('already_running', `An agent is running in ${path}.`, {
           remedy: 'Stop it first.',
@@ -163,15 +164,9 @@ export class Station extends EventEmitter<StationEvents> {
     this.#closing = true;
     this.survivors.settle();
     this.worktrees.close();
-    await this.#lastStart;
+    await this.#turns.ended();
     await Promise.all(this.terminals().map(({ agentId }) => this.close(agentId)));
     this.#database.close();
-  }
-
-  #inTurn<T>(step: () => Promise<T>): Promise<T> {
-    const done = this.#lastStart.then(step);
-    this.#lastStart = done.catch(() => undefined);
-    return done;
   }
 
   async #start(request: StartRequest): Promise<AgentIdentity> {
@@ -217,9 +212,11 @@ export class Station extends EventEmitter<StationEvents> {
     const gaveUp =
       Boolean(exit.code) && !exit.stopped && !wasToldToEnd(exit) && run.isUnusedWithin(resumeFailsWithin);
     if (!gaveUp || run.origin.conversation !== 'resumed') return;
-    this.#inTurn(async () => {
-      if (this.find(run.agentId) === run) await this.#start({ ...request, opening: 'replace' });
-    }).catch((error: unknown) => this.emit('fault', error));
+    this.#turns
+      .take(async () => {
+        if (this.find(run.agentId) === run) await this.#start({ ...request, opening: 'replace' });
+      })
+      .catch((error: unknown) => this.emit('fault', error));
   }
 
   #open(

@@ -1,3 +1,4 @@
+import { isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 
 const everyAddress = ['0.0.0.0', '::'];
@@ -12,4 +13,9 @@ export function reachableAddresses(listen: string | undefined): string[] {
   // A link-local address means nothing without this machine's own name for the interface.
   const v6 = external.filter(({ family, scopeid }) => family === 'IPv6' && !scopeid && listen !== '0.0.0.0');
   return [...new Set([...v4, ...v6].map(({ address }) => address)), '127.0.0.1'];
+}
+
+export function withPort(name: string, port: number): string {
+  if (isIPv6(name)) return `[${name}]:${port}`;
+  return /:\d+$/.test(name) ? name : `${name}:${port}`;
 }

@@ -1,13 +1,8 @@
-import { isIPv6 } from 'node:net';
 import { hubAddress } from '#shared/contracts/team-link.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import { withPort } from '../storage/addresses.ts';
 
 export const defaultPort = 58_092;
-
-export function withPort(name: string, port: number): string {
-  if (isIPv6(name)) return `[${name}]:${port}`;
-  return /:\d+$/.test(name) ? name : `${name}:${port}`;
-}
 
 /** Gives what a person typed as `HOST:PORT`. */
 export function checkAddress(name: string, use: 'advertised' | 'dialled'): string {

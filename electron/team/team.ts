@@ -3,6 +3,7 @@ import type { Digest, TeamMachine } from '#shared/contracts/parcels.ts';
 import type { LinkCall } from '#shared/contracts/team-link.ts';
 import type { OpenTeamOptions, TeamStatus } from '#shared/contracts/team.ts';
 import { messageOf, SconsoleError } from '#shared/errors.ts';
+import { Turns } from '#shared/turns.ts';
 import type { Party } from '../hub/identity/party.ts';
 import { hashSecret } from '../hub/identity/tokens.ts';
 import { adoptTeamOwner } from '../hub/relay/team-directory.ts';
@@ -40,7 +41,7 @@ export class Team {
   #joined: { membership: Membership; link: Link } | undefined;
   /** Why the team could not be resumed. */
   #stalled: { problem: string; since: number } | undefined;
-  #lastStep: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(options: TeamOptions) {
     const folder = join(options.home, 'team');
@@ -197,7 +198,7 @@ export class Team {
 
   async close(): Promise<void> {
     this.#closed.abort();
-    await this.#lastStep;
+    await this.#turns.ended();
     this.#farewell.stop();
     await this.#disconnect();
     await this.#hosting.close();
@@ -215,9 +216,9 @@ export class Team {
 
   /** Opening, joining and leaving take several steps each, which must not interleave. */
   #inTurn(step: () => Promise<void>): Promise<void> {
-    const result = this.#lastStep.then(() => (this.#closed.signal.aborted ? undefined : step()));
-    this.#lastStep = result.catch(() => undefined).then(() => this.#options.changed());
-    return result;
+    return this.#turns.take(async () => {
+      if (!this.#closed.signal.aborted) await step().finally(() => this.#options.changed());
+    });
   }
 
   async #resume(): Promise<void> {

@@ -1,6 +1,7 @@
 import { parse } from 'yaml';
 import type { TaskStatus } from '#shared/contracts/board.ts';
 import { SconsoleError } from '#shared/errors.ts';
+import { isMapping, type Mapping } from '#shared/json.ts';
 import { readYaml } from '../../hub/projects/ledger/bounded-yaml.ts';
 import type { PlainTask } from '../../hub/projects/ledger/records.ts';
 import {
@@ -17,8 +18,6 @@ import { fileTime } from './layout.ts';
 import { readName } from './message-file.ts';
 import { yamlDate, yamlValue } from './yaml-text.ts';
 
-type Mapping = Record<string, unknown>;
-
 export interface BoardFile {
   /** Their people are mere names. */
   tasks: PlainTask[];
@@ -28,7 +27,7 @@ export interface BoardFile {
 }
 
 /** About 6,000 tasks, and a second or two of parsing. */
-export const mostBoardBytes = 2 * 2 ** 20;
+const mostBoardBytes = 2 * 2 ** 20;
 
 const statusWords: Record<TaskStatus, string> = { waiting: '대기', 'in-progress': '진행', done: '완료' };
 const boardKeys = ['last_updated', 'next_id', 'tasks'];
@@ -121,10 +120,6 @@ function readExtras(text: string, tasks: PlainTask[]): BoardFile['extras'] {
 
 function unknownIn(mapping: Mapping, known: string[]): [string, unknown][] {
   return Object.entries(mapping).filter(([key]) => !known.includes(key));
-}
-
-function isMapping(value: unknown): value is Mapping {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isNull(value: unknown): boolean {

@@ -1,3 +1,4 @@
+import { isMapping } from '#shared/json.ts';
 import { decodeText } from '../../storage/text-file.ts';
 import { BadFile, type Folder } from '../folder/folder.ts';
 import { cutOffPatience } from './front-matter.ts';
@@ -33,7 +34,7 @@ export function readStatusFile(folder: Folder, reader: string): StatusFile {
   } catch {
     throw new BadFile('is not valid JSON', cutOffPatience);
   }
-  if (typeof positions !== 'object' || positions === null || Array.isArray(positions))
+  if (!isMapping(positions))
     throw new BadFile('must be an object that gives a file name for each room', cutOffPatience);
   return { reader, text, positions: new Map(Object.entries(positions)) };
 }

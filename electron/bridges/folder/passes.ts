@@ -1,5 +1,6 @@
 import { watch, type FSWatcher } from 'node:fs';
 import { join } from 'node:path';
+import { Turns } from '#shared/turns.ts';
 
 /** In ms. Bind mounts drop events, so this is the longest that a file waits. */
 const rescanEvery = 2000;
@@ -13,7 +14,7 @@ export class Passes {
   readonly #pass: () => Promise<void>;
   readonly #watchers = new Map<string, FSWatcher>();
   readonly #rescan = setInterval(() => this.soon(), rescanEvery).unref();
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #due: NodeJS.Timeout | undefined;
   #rest = shortestRest;
   #stopped = false;
@@ -44,9 +45,7 @@ export class Passes {
   }
 
   between<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(work);
-    this.#last = result.catch(() => undefined);
-    return result;
+    return this.#turns.take(work);
   }
 
   watch(root: string, folders: string[]): void {
@@ -74,7 +73,7 @@ export class Passes {
     this.#stopped = true;
     clearInterval(this.#rescan);
     clearTimeout(this.#due);
-    await this.#last;
+    await this.#turns.ended();
     this.watch('', []);
   }
 }

@@ -1,3 +1,4 @@
+import { isMapping } from '#shared/json.ts';
 import { decodeText } from '../../storage/text-file.ts';
 import { BadFile } from '../folder/folder.ts';
 
@@ -81,8 +82,7 @@ function parseObject(bytes: Uint8Array): Record<string, unknown> {
       ? new BadFile('is empty or cut off, so it is not valid JSON', cutOffPatience)
       : new BadFile('is not valid JSON', malformedPatience);
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value))
-    throw new BadFile('is not a JSON object');
+  if (!isMapping(value)) throw new BadFile('is not a JSON object');
   return value as Record<string, unknown>;
 }
 

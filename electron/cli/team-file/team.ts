@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { modelName, partyName, projectName } from '#shared/contracts/agents.ts';
 import { argument, branchName, role, variableName } from '#shared/contracts/terminals.ts';
+import { isMapping } from '#shared/json.ts';
 import { suggestion } from '#shared/suggestion.ts';
 import { nameKey } from '../../hub/identity/party.ts';
 import type { Path, Source } from './source.ts';
@@ -128,10 +129,6 @@ function readFields<F extends Fields>(source: Source, path: Path, given: unknown
     }
   }
   return values as Values<F>;
-}
-
-function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isBlank(value: unknown): boolean {

@@ -7,8 +7,7 @@ import { messageOf, SconsoleError } from '#shared/errors.ts';
 import { Turns } from '#shared/turns.ts';
 import type { Hub } from '../../hub/hub.ts';
 import { agentRights } from '../../hub/identity/tokens.ts';
-import { reachableAddresses } from '../../storage/addresses.ts';
-import { withPort } from '../../team/hub-address.ts';
+import { reachableAddresses, withPort } from '../../storage/addresses.ts';
 import { listen, type Listener } from '../http/listener.ts';
 import { firstChoice, readChoice, writeChoice, type Choice } from './choice.ts';
 
@@ -164,7 +163,7 @@ export class Containers {
 }
 
 function cannotListen(cause: string): SconsoleError {
-  return new SconsoleError('invalid_setting', cause, {
+  return new SconsoleError('cannot_listen', cause, {
     remedy: 'Choose another, with `sconsole containers on ADDRESS --port N`.',
   });
 }

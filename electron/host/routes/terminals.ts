@@ -1,15 +1,13 @@
-import type { WebSocket } from 'ws';
-import { viewerFrame, type terminalRoutes, type ViewerFrame } from '#shared/contracts/terminals.ts';
+import type { terminalRoutes } from '#shared/contracts/terminals.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Party } from '../../hub/identity/party.ts';
 import { resolveLocalAgent } from '../../hub/identity/resolve.ts';
 import type { AgentTerminal } from '../../station/agent-terminal.ts';
-import { Viewer } from '../../station/terminal/viewer.ts';
 import { isWithin } from '../../station/worktrees/worktrees.ts';
 import type { Handlers } from '../http/handlers.ts';
-import { sendOrDrop } from '../http/websockets.ts';
 import type { Parts } from '../parts.ts';
 import { restartAgent, startAgent } from './terminal-starts.ts';
+import { streamTerminal } from './terminal-stream.ts';
 import { currentWorktrees, findWorktree } from './terminal-worktrees.ts';
 
 /** `restored` settles once the agents of the last run are back. Until then, no answer about a terminal would hold. */
@@ -86,37 +84,6 @@ export function terminalHandlers(
     },
     'GET /api/terminals/:agent/stream': ({ agent }, { caller }, socket) =>
       // A phone would squeeze the terminal for the desktop too, and make the agent redraw.
-      stream(terminalOf(agent).found, socket, { mayResize: caller.rights.includes('console') }),
+      streamTerminal(terminalOf(agent).found, socket, { mayResize: caller.rights.includes('console') }),
   };
-}
-
-function stream(run: AgentTerminal, socket: WebSocket, { mayResize }: { mayResize: boolean }): void {
-  const { terminal, bell } = run;
-  const viewer = new Viewer(terminal, {
-    sendFrame: (frame) => sendOrDrop(socket, JSON.stringify(frame)),
-    sendOutput: (bytes) => sendOrDrop(socket, bytes),
-    close: () => socket.close(1000),
-  });
-  socket.on('message', (data: Buffer) => {
-    const frame = decodeFrame(data);
-    if (!frame) socket.close(4400, 'invalid_request');
-    else if (socket.readyState !== socket.OPEN) return;
-    else if (frame.type === 'input' && terminal.input.overflowing) socket.close(4503, 'unavailable');
-    else if (frame.type === 'input') run.type(frame.data);
-    else if (frame.type === 'composing') bell.composing(viewer, frame.active);
-    else if (frame.type === 'ack') viewer.painted(frame.bytes);
-    else if (mayResize) terminal.resize({ cols: frame.cols, rows: frame.rows });
-  });
-  socket.on('close', () => {
-    bell.composing(viewer, false);
-    viewer.dispose();
-  });
-}
-
-function decodeFrame(data: Buffer): ViewerFrame | undefined {
-  try {
-    return viewerFrame.parse(JSON.parse(data.toString()));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 import { lstat, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SconsoleError } from '#shared/errors.ts';
+import { Turns } from '#shared/turns.ts';
 import { ifDiskFull } from '../../storage/full-disk.ts';
 import type { Blobs } from './blobs.ts';
 import type { Catalogue, Version } from './catalogue.ts';
@@ -20,7 +21,7 @@ export class Workspace {
   readonly #folder: string;
   readonly #catalogue: Catalogue;
   readonly #earlier: Blobs;
-  #lastStep: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(id: number, folder: string, catalogue: Catalogue, earlier: Blobs) {
     this.id = id;
@@ -30,9 +31,7 @@ export class Workspace {
   }
 
   inTurn<T>(step: () => Promise<T>): Promise<T> {
-    const result = this.#lastStep.then(step);
-    this.#lastStep = result.catch(() => undefined);
-    return result;
+    return this.#turns.take(step);
   }
 
   /** The current version of each file, by name. It adopts what was added or edited by hand. */

@@ -1,3 +1,4 @@
+import { Turns } from '#shared/turns.ts';
 import type { Database } from './tables.ts';
 
 /** One transaction, and what is to happen once it is on disk. */
@@ -15,7 +16,7 @@ export interface Store {
 
 export function createStore(db: Database): Store {
   // Each write waits for the effects of the one before it, so that caches are current when it starts.
-  let lastWrite: Promise<unknown> = Promise.resolve();
+  const writes = new Turns();
 
   async function commit<T>(work: (change: Change) => Promise<T>): Promise<T> {
     const effects: (() => void)[] = [];
@@ -27,13 +28,9 @@ export function createStore(db: Database): Store {
 
   return {
     db,
-    write(work) {
-      const result = lastWrite.then(() => commit(work));
-      lastWrite = result.catch(() => undefined);
-      return result;
-    },
+    write: (work) => writes.take(() => commit(work)),
     async close() {
-      await lastWrite;
+      await writes.ended();
       await db.destroy();
     },
   };

@@ -18,7 +18,7 @@ export interface Launch {
 }
 
 /** What is added to a launch. */
-export interface Attachment {
+interface Attachment {
   flags: string[];
   /** How many of the user's arguments come before the flags; by default none. */
   after?: number;

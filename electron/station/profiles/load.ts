@@ -2,6 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { codeOf, messageOf } from '#shared/errors.ts';
+import { isMapping, type Mapping } from '#shared/json.ts';
 import { readTextFile } from '../../storage/text-file.ts';
 import claudeCode from './built-in/claude-code.json' with { type: 'json' };
 import codex from './built-in/codex.json' with { type: 'json' };
@@ -14,9 +15,7 @@ import { profileSchema, type Profile } from './profile.ts';
 /** Bytes in a profile file: a few hundred times the largest built-in one. */
 const SIZE_LIMIT = 1024 * 1024;
 
-type Fields = Record<string, unknown>;
-
-const builtIn = new Map<string, Fields>(
+const builtIn = new Map<string, Mapping>(
   [claudeCode, codex, gemini, opencode, practice, shell].map((fields) => [fields.id, fields]),
 );
 
@@ -32,15 +31,11 @@ export interface LoadedProfiles {
   problems: Map<string, string>;
 }
 
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Objects merge field by field; lists and plain values replace. */
-function merge(base: Fields, changes: Fields): Fields {
+function merge(base: Mapping, changes: Mapping): Mapping {
   const merged = Object.entries(changes).map(([key, value]) => {
     const old = base[key];
-    return [key, isFields(old) && isFields(value) ? merge(old, value) : value];
+    return [key, isMapping(old) && isMapping(value) ? merge(old, value) : value];
   });
   return { ...base, ...Object.fromEntries(merged) };
 }

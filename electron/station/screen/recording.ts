@@ -7,7 +7,7 @@ const header = z.object({ version: z.literal(2), width: side, height: side });
 const event = z.tuple([z.number(), z.string(), z.string()]);
 const size = z.tuple([side, side]);
 
-export type RecordedEvent = { atMs: number } & (
+type RecordedEvent = { atMs: number } & (
   { kind: 'output' | 'marker' | 'other'; data: string } | { kind: 'resize'; cols: number; rows: number }
 );
 

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import { SconsoleError, type ErrorCode } from '#shared/errors.ts';
+import { parseJson } from '#shared/json.ts';
 import { Setback } from './setback.ts';
 
 export interface Answer {
@@ -37,13 +38,13 @@ export async function readAnswer(response: IncomingMessage, limit: number): Prom
 
 export function decode<Schema extends z.ZodType>(schema: Schema, answer: Answer): z.output<Schema> {
   if (answer.status !== 200) throw refusalOf(answer);
-  const decoded = schema.safeParse(parseJson(answer.body));
+  const decoded = schema.safeParse(parseJson(answer.body.toString()));
   if (decoded.success) return decoded.data;
   throw new SconsoleError('team_hub_fault', 'The team hub’s answer cannot be read.');
 }
 
 export function refusalOf({ status, body }: Answer): SconsoleError {
-  const error = errorBody.safeParse(parseJson(body)).data?.error;
+  const error = errorBody.safeParse(parseJson(body.toString())).data?.error;
   const cause = error ? hubSays(error.message) : `The team hub answered with HTTP ${status}.`;
   if (status === 503) return new Setback('unavailable', cause, { remedy: '' });
   if (!error) return new SconsoleError('team_hub_fault', cause);
@@ -58,12 +59,4 @@ export function hubSays(message: string): string {
     .replace(/[\p{C}\p{Z}<>]+/gu, ' ')
     .trim();
   return `The team hub says: ${text}`;
-}
-
-function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
 }

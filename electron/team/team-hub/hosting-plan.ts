@@ -6,9 +6,9 @@ import { createSecureContext } from 'node:tls';
 import { z } from 'zod';
 import type { OpenTeamOptions } from '#shared/contracts/team.ts';
 import { codeOf, messageOf, SconsoleError } from '#shared/errors.ts';
-import { reachableAddresses } from '../../storage/addresses.ts';
+import { reachableAddresses, withPort } from '../../storage/addresses.ts';
 import { readTextFile } from '../../storage/text-file.ts';
-import { checkAddress, defaultPort, withPort } from '../hub-address.ts';
+import { checkAddress, defaultPort } from '../hub-address.ts';
 import { SavedFile } from '../saved-file.ts';
 
 const largestPemBytes = 2 ** 20;
