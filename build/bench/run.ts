@@ -1,5 +1,6 @@
 /** `npm run bench [NAME…]` measures the built product, and fails if a target is missed. */
 import { table } from '../../electron/cli/output/table.ts';
+import { consoleViews } from './console.ts';
 import { idleTerminals } from './idle-terminals.ts';
 import { keyEcho } from './key-echo.ts';
 import { largeFile } from './large-file.ts';
@@ -18,6 +19,7 @@ const benchmarks: Record<string, () => Promise<Row[]>> = {
   'terminal-output': terminalOutput,
   'key-echo': keyEcho,
   'idle-terminals': idleTerminals,
+  console: consoleViews,
   'large-file': largeFile,
 };
 
