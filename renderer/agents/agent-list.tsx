@@ -14,21 +14,9 @@ import { LeftoverWorktrees } from './worktree.tsx';
 export function AgentList(): ReactNode {
   const query = useHost('GET /api/agents', {});
   const mayManage = useMayManage();
-  const own = useMailbox(null);
-  const chosen = useMailbox(useNavigation((navigation) => navigation.chosen));
   return (
     <div className="scroll agent-list">
-      {own && (
-        <button
-          className="sidebar-row"
-          aria-current={chosen?.isHuman}
-          onClick={() => showDetails(own.id, 'inbox')}
-        >
-          <UserRound />
-          <span className="grow">{own.name}</span>
-          <UnreadCount count={own.unread} />
-        </button>
-      )}
+      <OwnRow />
       <Loaded query={query}>
         {(agents) =>
           agents.length === 0 ? (
@@ -45,7 +33,6 @@ export function AgentList(): ReactNode {
                     <AgentRow
                       key={agent.instance_id}
                       agent={agent}
-                      chosen={agent.instance_id === chosen?.id}
                     />
                   ))}
                 </ul>
@@ -59,7 +46,22 @@ export function AgentList(): ReactNode {
   );
 }
 
-function AgentRow({ agent, chosen }: { agent: AgentSummary; chosen: boolean }): ReactNode {
+function OwnRow(): ReactNode {
+  const own = useMailbox(null);
+  const chosen = useMailbox(useNavigation((navigation) => navigation.chosen));
+  return (
+    own && (
+      <button className="sidebar-row" aria-current={chosen?.isHuman} onClick={() => showDetails(own.id, 'inbox')}>
+        <UserRound />
+        <span className="grow">{own.name}</span>
+        <UnreadCount count={own.unread} />
+      </button>
+    )
+  );
+}
+
+function AgentRow({ agent }: { agent: AgentSummary }): ReactNode {
+  const chosen = useNavigation((navigation) => navigation.chosen === agent.instance_id);
   const bell = useBell(agent.instance_id);
   return (
     <li className="agent-row" aria-label={agent.name}>

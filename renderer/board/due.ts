@@ -1,5 +1,5 @@
-import i18next from 'i18next';
 import type { Task } from '#shared/contracts/board.ts';
+import { formatDate } from '../language/format-date.ts';
 
 /** A task is due until its day ends, by the user's clock. */
 export function isOverdue({ due, status }: Task): boolean {
@@ -11,5 +11,5 @@ export function formatDay(day: string): string {
   const date = new Date(`${day}T00:00`);
   if (Number.isNaN(date.getTime())) return day;
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
-  return date.toLocaleDateString(i18next.language, { year, month: 'short', day: 'numeric' });
+  return formatDate(date, { year, month: 'short', day: 'numeric' });
 }

@@ -3,6 +3,9 @@ import { useEffect, useRef, type ReactNode } from 'react';
 
 export type Identified = { id: string | number };
 
+/** Drawn on either side. More would hide gaps in a faster scroll, and slow the opening of every list. */
+export const rowsOutOfSight = 4;
+
 interface VirtualListProps<Item> {
   label: string;
   items: Item[];
@@ -23,7 +26,7 @@ export function VirtualList<Item extends Identified>(props: VirtualListProps<Ite
     getScrollElement: () => scroller.current,
     estimateSize: () => props.rowHeight,
     getItemKey: (index) => items[index]?.id ?? index,
-    overscan: 10,
+    overscan: rowsOutOfSight,
   });
   const rows = list.getVirtualItems();
   const atEnd = rows.at(-1)?.index === items.length - 1;

@@ -1,11 +1,11 @@
-import i18next from 'i18next';
 import type { ReactNode } from 'react';
+import { formatDate } from './format-date.ts';
 
 /** The time of day, with the date unless it is today. */
 export function formatTime(timestamp: string, withSeconds = false): string {
   const date = new Date(timestamp);
   const isToday = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString(i18next.language, {
+  return formatDate(date, {
     ...(isToday ? {} : { month: 'short', day: 'numeric' }),
     hour: '2-digit',
     minute: '2-digit',
@@ -16,7 +16,7 @@ export function formatTime(timestamp: string, withSeconds = false): string {
 
 export function Time({ at, withSeconds }: { at: string; withSeconds?: boolean }): ReactNode {
   return (
-    <time dateTime={at} title={new Date(at).toLocaleString(i18next.language)}>
+    <time dateTime={at} title={formatDate(new Date(at), { dateStyle: 'medium', timeStyle: 'medium' })}>
       {formatTime(at, withSeconds)}
     </time>
   );

@@ -28,7 +28,8 @@ const detailsTabs: DetailsTab[] = [
 ];
 
 export function Details(): ReactNode {
-  const { chosen, detailsTab } = useNavigation();
+  const chosen = useNavigation((navigation) => navigation.chosen);
+  const detailsTab = useNavigation((navigation) => navigation.detailsTab);
   const mailbox = useMailbox(chosen);
   return (
     <aside className="fill details" aria-label={t('details')} tabIndex={-1} data-region="details">

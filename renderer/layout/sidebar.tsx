@@ -14,11 +14,8 @@ import { t } from './text.ts';
 import { useView, useViews } from './views.ts';
 
 export function Sidebar({ withPrompt = false }: { withPrompt?: boolean }): ReactNode {
-  const views = useViews();
   const mayManage = useMayManage();
-  const approvals = useHost('GET /api/approvals', {}).data;
-  const pending = approvals ? approvals.requests.length + approvals.more : 0;
-  const shown = useView();
+  const showsApprovals = useNavigation((navigation) => navigation.view === 'approvals');
   const detailsOpen = useNavigation((navigation) => navigation.detailsOpen);
   return (
     <aside className="fill sidebar" aria-label={t('agents')} tabIndex={-1} data-region="agents">
@@ -40,6 +37,20 @@ export function Sidebar({ withPrompt = false }: { withPrompt?: boolean }): React
         />
         {mayManage && <IconButton icon={Plus} label={t('newAgent')} onClick={openNewAgent} />}
       </header>
+      <ViewLinks />
+      <AgentList />
+      {/* Last, so that an item that comes or goes moves nothing under the pointer. */}
+      <NeedsYou withPrompt={withPrompt && !showsApprovals} />
+    </aside>
+  );
+}
+
+function ViewLinks(): ReactNode {
+  const views = useViews();
+  const shown = useView();
+  const approvals = useHost('GET /api/approvals', {}).data;
+  const pending = approvals ? approvals.requests.length + approvals.more : 0;
+  return (
       <nav aria-label={t('views')}>
         {views.map(({ id, icon: Icon, label }) => (
           <button
@@ -58,9 +69,5 @@ export function Sidebar({ withPrompt = false }: { withPrompt?: boolean }): React
           </button>
         ))}
       </nav>
-      <AgentList />
-      {/* Last, so that an item that comes or goes moves nothing under the pointer. */}
-      <NeedsYou withPrompt={withPrompt && shown.id !== 'approvals'} />
-    </aside>
   );
 }

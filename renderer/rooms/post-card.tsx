@@ -9,10 +9,13 @@ import { Time } from '../language/time.tsx';
 import { MessageBody } from '../mail/message-body.tsx';
 import { useShortAddress } from '../mail/short-address.ts';
 import { showTask } from '../projects/place.ts';
+import { useAppearance } from '../settings/appearance.ts';
 import { fieldValue, subjectFrom } from './post-types.ts';
 import { t } from './text.ts';
 
 export const PostCard = memo(function PostCard({ post }: { post: Post }): ReactNode {
+  // Being memoised, it is not reached when a new language renders the tree again.
+  useAppearance((appearance) => appearance.language);
   const short = useShortAddress();
   const self = useHost('GET /api/self', {}).data;
   if (post.from_kind === 'bot') return <BotAnswer post={post} />;

@@ -4,11 +4,15 @@ import { useEffect, useLayoutEffect, useMemo, useRef, type ReactNode } from 'rea
 import type { Post } from '#shared/contracts/projects.ts';
 import { useHostPages } from '../connection/queries.ts';
 import { Empty, Loaded, Loading } from '../controls/states.tsx';
+import { rowsOutOfSight } from '../controls/virtual-list.tsx';
 import { PostCard } from './post-card.tsx';
 import { t } from './text.ts';
 
 /** Pixels. A reader this near the end is carried along by new posts; one further up is left in peace. */
 const followingDistance = 80;
+
+/** A guess in pixels; posts are measured once shown. */
+const postHeight = 80;
 
 const postsOf = (page: { posts: Post[] }): Post[] => page.posts;
 
@@ -51,9 +55,11 @@ function PostList({ posts, target, onTop }: PostListProps): ReactNode {
   const list = useVirtualizer({
     count: posts.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => 56,
+    estimateSize: () => postHeight,
+    // Or the earliest posts would be drawn first, only to be scrolled away.
+    initialOffset: () => postHeight * (opening.current < 0 ? posts.length : opening.current),
     getItemKey: (index) => posts[index]?.id ?? index,
-    overscan: 10,
+    overscan: rowsOutOfSight,
     paddingStart: 6,
     paddingEnd: 8,
     anchorTo: 'end',

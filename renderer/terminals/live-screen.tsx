@@ -1,5 +1,5 @@
-import type { Terminal } from '@xterm/xterm';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { ITerminalOptions, Terminal } from '@xterm/xterm';
+import { useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { Settings } from '#shared/settings.ts';
 import { useHost } from '../connection/queries.ts';
 import { useMayManage } from '../connection/rights.ts';
@@ -51,10 +51,22 @@ export function LiveScreen({ agentId, settings, newline }: LiveScreenProps): Rea
     screen && dataFolder && !onPhone ? (files) => insertFiles(screen, files, agentId, dataFolder) : undefined,
   );
 
+  const look = useMemo(
+    (): ITerminalOptions => ({
+      ...palettes[theme],
+      scrollback,
+      fontFamily: fontStack(font),
+      ...(!onPhone && { fontSize }),
+    }),
+    [theme, scrollback, font, fontSize, onPhone],
+  );
+  // A screen that is given its look later measures its font and writes its styles twice.
+  const open = useEffectEvent((pane: HTMLElement) => openScreen(pane, look));
+
   useEffect(() => {
     const pane = paneRef.current;
     if (!pane) return undefined;
-    const opened = openScreen(pane);
+    const opened = open(pane);
     const stream = streamTerminal({ agentId, screen: opened, pane, resizes: !onPhone, onLive: setLive });
     const stopScaling = onPhone ? scaleScreen(opened, pane) : undefined;
     screenRef.current = opened;
@@ -70,14 +82,9 @@ export function LiveScreen({ agentId, settings, newline }: LiveScreenProps): Rea
   }, [agentId, onPhone]);
 
   useEffect(() => {
-    if (screenRef.current) screenRef.current.options = { ...palettes[theme], scrollback };
-  }, [theme, scrollback]);
-
-  useEffect(() => {
-    if (!screenRef.current) return;
-    screenRef.current.options = { fontFamily: fontStack(font), ...(!onPhone && { fontSize }) };
+    if (screenRef.current) screenRef.current.options = look;
     streamRef.current?.refit();
-  }, [font, fontSize, onPhone]);
+  }, [look]);
 
   useEffect(() => {
     screen?.attachCustomKeyEventHandler((event) => passesToProgram(screen, event, newline));

@@ -1,7 +1,7 @@
 import '@xterm/xterm/css/xterm.css';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { WebLinksAddon } from '@xterm/addon-web-links';
-import { Terminal } from '@xterm/xterm';
+import { Terminal, type ITerminalOptions } from '@xterm/xterm';
 import { guardPastes } from './paste.ts';
 import { silenceQueries } from './silence-queries.ts';
 
@@ -20,8 +20,9 @@ export function fontStack(setting: string): string {
  * It draws with the DOM, and not WebGL. Only panes on show have a screen, so there is little to speed up,
  * and the DOM needs no GPU, loses no context, and leaves text where the tests can read it.
  */
-export function openScreen(container: HTMLElement): Terminal {
+export function openScreen(container: HTMLElement, look: ITerminalOptions): Terminal {
   const screen = new Terminal({
+    ...look,
     allowProposedApi: true,
     linkHandler: {
       activate: openLink,

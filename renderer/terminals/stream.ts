@@ -9,8 +9,8 @@ const resizeAfterMs = 80;
 /** Characters in one frame, so that a huge paste stays under the host's frame limit. */
 const inputPiece = /[^]{1,16000}/gu;
 
-/** Abandons an escape sequence that the output before a snapshot left unfinished. */
-const cancel = '\x18';
+/** Abandons an escape sequence that the output before a snapshot left unfinished, empties the terminal and shows its cursor. */
+const reset = '\x18\x1bc\x1b[?25h';
 
 interface StreamOptions {
   agentId: number;
@@ -47,15 +47,13 @@ export function streamTerminal({ agentId, screen, pane, resizes, onLive }: Strea
   });
   const send = (frame: ViewerFrame): void => socket.send(JSON.stringify(frame));
 
-  // Writes are queued, so a reset or resize waits in the same queue behind the output that came before it.
   function show(frame: TerminalFrame): void {
-    if (frame.type === 'size') screen.write('', () => screen.resize(frame.cols, frame.rows));
-    if (frame.type !== 'snapshot') return;
-    screen.write(cancel, () => {
-      screen.reset();
-      screen.resize(frame.cols, frame.rows);
-    });
-    screen.write(frame.data);
+    if (frame.type === 'exit') return;
+    // Writes are queued, so a resize waits in the same queue behind the output that came before it.
+    screen.write('', () => screen.resize(frame.cols, frame.rows));
+    if (frame.type === 'size') return;
+    // In one write, so that no blank screen is painted in between.
+    screen.write(reset + frame.data);
     onLive((live = true));
     if (sizeOwed) claimSize();
   }

@@ -82,6 +82,10 @@ export class Mirror {
     return this.#terminal.rows;
   }
 
+  get scrollbackLines(): number {
+    return this.#terminal.buffer.normal.baseY;
+  }
+
   get bracketedPaste(): boolean {
     return this.#terminal.modes.bracketedPasteMode;
   }

@@ -13,6 +13,11 @@ const mostUnpainted = 2 * 2 ** 20;
 /** In ms. Output that follows other output is gathered for this long, so that a flood goes in few frames. */
 const gatherMs = 4;
 
+/** A full scrollback takes both ends tens of ms, so a snapshot has this many lines and the whole follows in a lull. */
+const firstLines = 500;
+/** A lull is this many ms with at most this many bytes, which a spinner stays under. */
+const lull = { ms: 250, bytes: 64 * 1024 };
+
 /** Streams a terminal to one window: a snapshot, then whatever follows it. */
 export class Viewer {
   readonly #terminal: Terminal;
@@ -21,6 +26,8 @@ export class Viewer {
   #unpainted = 0;
   #behind = false;
   #gathering = false;
+  #sentBytes = 0;
+  #awaitingLull: NodeJS.Timeout | undefined;
 
   constructor(terminal: Terminal, socket: ViewerSocket) {
     this.#terminal = terminal;
@@ -30,21 +37,37 @@ export class Viewer {
       .on('resize', this.#resized)
       .on('exit', this.#exited)
       .on('dispose', socket.close);
-    this.#sendSnapshot();
+    this.#catchUp();
   }
 
   painted(bytes: number): void {
     this.#unpainted = Math.max(0, this.#unpainted - bytes);
-    if (this.#behind && this.#unpainted < mostUnpainted / 8) this.#sendSnapshot();
+    if (this.#behind && this.#unpainted < mostUnpainted / 8) this.#catchUp();
   }
 
   dispose(): void {
+    clearTimeout(this.#awaitingLull);
     this.#queued = '';
     this.#terminal.off('output', this.#queue).off('resize', this.#resized).off('exit', this.#exited);
     this.#terminal.off('dispose', this.#socket.close);
   }
 
-  #sendSnapshot(): void {
+  #catchUp(): void {
+    clearTimeout(this.#awaitingLull);
+    this.#sendSnapshot({ scrollback: firstLines });
+    if (this.#terminal.mirror.scrollbackLines > firstLines) this.#sendAllInLull();
+  }
+
+  #sendAllInLull(): void {
+    const before = this.#sentBytes;
+    this.#awaitingLull = setTimeout(() => {
+      if (this.#behind) return;
+      if (this.#sentBytes - before > lull.bytes) this.#sendAllInLull();
+      else this.#sendSnapshot({});
+    }, lull.ms);
+  }
+
+  #sendSnapshot(extent: { scrollback?: number }): void {
     const { mirror, exit } = this.#terminal;
     this.#behind = false;
     this.#queued = '';
@@ -52,7 +75,7 @@ export class Viewer {
       type: 'snapshot',
       cols: mirror.cols,
       rows: mirror.rows,
-      data: mirror.serialize({}),
+      data: mirror.serialize(extent),
     });
     if (exit) this.#exited(exit);
   }
@@ -73,6 +96,7 @@ export class Viewer {
     if (this.#queued === '') return;
     const bytes = Buffer.from(this.#queued);
     this.#queued = '';
+    this.#sentBytes += bytes.length;
     this.#unpainted += bytes.length;
     this.#behind = this.#unpainted > mostUnpainted;
     this.#socket.sendOutput(bytes);
