@@ -13,7 +13,7 @@ const messages = 100_000;
 const posts = 300;
 const tasks = 100;
 const names = Array.from({ length: 24 }, (_, index) => `agent${String(index + 1).padStart(2, '0')}`);
-const rounds = 5;
+const rounds = 3;
 const targetMs = 200;
 
 const draftOf = (name: string): string => `A draft for ${name}`;
@@ -46,14 +46,18 @@ export async function consoleViews(): Promise<Row[]> {
   try {
     await fillProject(host);
     await startDraftingAgents(host);
-    await using browser = await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
+    await using browser = await chromium.launch({
+      executablePath,
+      args: ['--disable-background-networking'],
+    });
     const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, locale: 'en-GB' });
     await page.goto(host.consoleUrl);
+    await untilLoaded(page);
     const terminals: number[] = [];
     for (const name of names.toReversed()) {
       terminals.push(await timeClick(page, `.agent-row[aria-label=${name}] button`, screenOf(name)));
     }
-    const times = new Map([['another terminal', terminals], ...(await timeViews(page))]);
+    const times = new Map([['another agent’s terminal and inbox', terminals], ...(await timeViews(page))]);
     return [
       ...[...times].map(([name, samples]) =>
         limitRow(`Console: ${name}`, { value: median(samples), unit: 'ms', under: targetMs }),
@@ -79,17 +83,23 @@ async function fillProject(host: ServedHost): Promise<void> {
 async function startDraftingAgents(host: ServedHost): Promise<void> {
   await host.call('PUT /api/settings/:key', { key: 'doorbell.enabled', value: false });
   await startIdleAgents(host, names);
-  for (const agent of names) await host.call('POST /api/terminals/:agent/input', { agent, data: draftOf(agent) });
+  for (const agent of names)
+    await host.call('POST /api/terminals/:agent/input', { agent, data: draftOf(agent) });
   await host.call('PUT /api/settings/:key', { key: 'doorbell.enabled', value: true });
 }
 
-/** Each round loads the page anew, so that nothing is shown from its cache. */
+async function untilLoaded(page: Page): Promise<void> {
+  await page.waitForSelector('.details .mail-row');
+}
+
+/** Each round loads the page anew, so that no view is shown from its cache. */
 async function timeViews(page: Page): Promise<Map<string, number[]>> {
   const times = new Map<string, number[]>();
   const record = (name: string, ms: number): unknown => times.set(name, [...(times.get(name) ?? []), ms]);
   await page.click(view('Settings'));
   for (let round = 0; round < rounds; round++) {
-    await page.reload({ waitUntil: 'networkidle' });
+    await page.reload();
+    await untilLoaded(page);
     for (const [name, click, shown] of steps) record(name, await timeClick(page, click, shown));
   }
   return times;

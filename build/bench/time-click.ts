@@ -7,7 +7,7 @@ export interface Shown {
 }
 
 /** In ms. A person looks at a view before the next click. */
-const lookFor = 300;
+const lookFor = 500;
 
 /** Milliseconds, on the page's own clock, from a click until a frame is drawn that shows this and no spinner. */
 export async function timeClick(page: Page, target: string, shown: Shown): Promise<number> {

@@ -30,10 +30,7 @@ export function AgentList(): ReactNode {
                 </h2>
                 <ul>
                   {members.map((agent) => (
-                    <AgentRow
-                      key={agent.instance_id}
-                      agent={agent}
-                    />
+                    <AgentRow key={agent.instance_id} agent={agent} />
                   ))}
                 </ul>
               </section>
@@ -51,7 +48,11 @@ function OwnRow(): ReactNode {
   const chosen = useMailbox(useNavigation((navigation) => navigation.chosen));
   return (
     own && (
-      <button className="sidebar-row" aria-current={chosen?.isHuman} onClick={() => showDetails(own.id, 'inbox')}>
+      <button
+        className="sidebar-row"
+        aria-current={chosen?.isHuman}
+        onClick={() => showDetails(own.id, 'inbox')}
+      >
         <UserRound />
         <span className="grow">{own.name}</span>
         <UnreadCount count={own.unread} />

@@ -51,23 +51,23 @@ function ViewLinks(): ReactNode {
   const approvals = useHost('GET /api/approvals', {}).data;
   const pending = approvals ? approvals.requests.length + approvals.more : 0;
   return (
-      <nav aria-label={t('views')}>
-        {views.map(({ id, icon: Icon, label }) => (
-          <button
-            key={id}
-            className="sidebar-row"
-            aria-current={id === shown.id && 'page'}
-            onClick={() => showView(id)}
-          >
-            <Icon />
-            <span className="grow">{label()}</span>
-            {id === 'approvals' && pending > 0 && (
-              <span className="tag warn" aria-hidden>
-                {pending > 999 ? '999+' : pending}
-              </span>
-            )}
-          </button>
-        ))}
-      </nav>
+    <nav aria-label={t('views')}>
+      {views.map(({ id, icon: Icon, label }) => (
+        <button
+          key={id}
+          className="sidebar-row"
+          aria-current={id === shown.id && 'page'}
+          onClick={() => showView(id)}
+        >
+          <Icon />
+          <span className="grow">{label()}</span>
+          {id === 'approvals' && pending > 0 && (
+            <span className="tag warn" aria-hidden>
+              {pending > 999 ? '999+' : pending}
+            </span>
+          )}
+        </button>
+      ))}
+    </nav>
   );
 }

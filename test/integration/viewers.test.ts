@@ -19,6 +19,18 @@ it('a late viewer gets the screen and the scrollback, then types and resizes', a
   viewer.close();
 });
 
+it('a long scrollback follows a first snapshot of its end', async () => {
+  await startScript(host, 'long', 'seq 1 3000; sleep 600');
+  await untilText(host, 'long', '3000');
+  const viewer = await openViewer(host, 'long');
+  await expect.poll(() => viewer.frames).toHaveLength(2);
+  expect(viewer.frames).toMatchObject([
+    { type: 'snapshot', data: expect.stringMatching(/^2\d{3}\r\n.*\n3000/s) },
+    { type: 'snapshot', data: expect.stringMatching(/^1\r\n2\r\n.*\n3000/s) },
+  ]);
+  viewer.close();
+});
+
 it('a program that asks for the background is told of the chosen theme, also after a change', async () => {
   const ask = `printf '\\033]11;?\\007'; head -c 25 | tr -d '\\033'`;
   await host.call('PUT /api/settings/:key', { key: 'theme', value: 'light' });
