@@ -20,6 +20,7 @@ import { useIsNarrow } from '../layout/narrow.ts';
 import { navigate, openNewAgent, showView, useNavigation } from '../layout/navigation.ts';
 import { useViews } from '../layout/views.ts';
 import * as terminals from '../terminals/actions.ts';
+import { fontLarger, fontSmaller } from '../terminals/font-size.ts';
 import type { Command } from './command.ts';
 import { openOverlay } from './overlay.ts';
 import { shortcutNames } from './shortcuts.ts';
@@ -54,8 +55,8 @@ export function useConsoleCommands(): Record<'general' | 'views' | 'terminal', C
   const arranging = [
     inTerminals('moveTabLeft', ArrowLeft, () => terminals.shiftTab(-1)),
     inTerminals('moveTabRight', ArrowRight, () => terminals.shiftTab(1)),
-    command('fontLarger', ALargeSmall, terminals.fontLarger),
-    command('fontSmaller', ALargeSmall, terminals.fontSmaller),
+    command('fontLarger', ALargeSmall, fontLarger),
+    command('fontSmaller', ALargeSmall, fontSmaller),
   ];
   return {
     general: [

@@ -1,17 +1,11 @@
 import { create } from 'zustand';
 import type { Split } from '#shared/contracts/layout.ts';
-import { call } from '../connection/call.ts';
-import { refresh } from '../connection/queries.ts';
-import { attempt } from '../controls/failures.tsx';
 import { chooseAgent, leaveAgent, openNewAgent, showAgent, showView } from '../layout/navigation.ts';
 import { arrange, useLayout } from './kept-layout.ts';
 import { agentsIn, keepAgents, placeBeside, splitOf, tile, type Edge } from './splits.ts';
 
 /** Panes that “Side by side” makes. More would leave each too small for an agent's prompt box. */
 const tiledAtOnce = 6;
-
-/** In pixels, as the setting allows. */
-const fontSizes = { least: 8, greatest: 32 };
 
 interface OnShow {
   tabs: number[];
@@ -143,26 +137,4 @@ export function previousTerminal(): void {
 export function findInTerminal(): void {
   showView('terminals');
   if (onShow.watched !== null) useFinding.setState({ request: { agent: onShow.watched } });
-}
-
-/** In turn, so that each of several quick presses counts. */
-let fontChange: Promise<unknown> = Promise.resolve();
-
-function stepFont(step: -1 | 1): void {
-  async function change(): Promise<void> {
-    const value = (await call('GET /api/settings', {}))['terminal.fontSize'] + step;
-    if (value < fontSizes.least || value > fontSizes.greatest) return;
-    await call('PUT /api/settings/:key', { key: 'terminal.fontSize', value });
-    await refresh(['settings']);
-  }
-  fontChange = fontChange.then(change, change);
-  attempt(fontChange);
-}
-
-export function fontLarger(): void {
-  stepFont(1);
-}
-
-export function fontSmaller(): void {
-  stepFont(-1);
 }

@@ -1,22 +1,20 @@
-import { Container, Monitor, RotateCw, SquareTerminal, X } from 'lucide-react';
+import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '#shared/contracts/agents.ts';
-import type { Exit } from '#shared/contracts/terminals.ts';
 import { AgentMenu } from '../agents/agent-menu.tsx';
 import { CoordinatorMark, PresenceDot, PresenceName, UnreadCount } from '../agents/marks.tsx';
 import { useTerminal } from '../agents/roster.ts';
 import { WorktreeTag } from '../agents/worktree.tsx';
-import { call } from '../connection/call.ts';
 import { useHost } from '../connection/queries.ts';
-import { useMayManage } from '../connection/rights.ts';
-import { attempt } from '../controls/failures.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
-import { Empty, Loaded } from '../controls/states.tsx';
+import { Loaded } from '../controls/states.tsx';
 import { LastRing } from '../doorbell/last-ring.tsx';
-import { chooseAgent, showDetails, showView } from '../layout/navigation.ts';
-import { closePane, forgetTerminal } from './actions.ts';
+import { chooseAgent } from '../layout/navigation.ts';
+import { closePane } from './actions.ts';
+import { ExitBar } from './exit-bar.tsx';
 import { newlineFor } from './keys.ts';
 import { LiveScreen } from './live-screen.tsx';
+import { Bridged, Elsewhere, NoTerminal } from './screenless-panes.tsx';
 import { dragsTab } from './tab-drag.ts';
 import { t } from './text.ts';
 
@@ -81,104 +79,4 @@ export function TerminalPane({ agent, watched, inSplit }: TerminalPaneProps): Re
 
 function shortFolder(folder: string, home: string | undefined): string {
   return home && `${folder}/`.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder;
-}
-
-async function closeTerminal(agent: number): Promise<void> {
-  await call('DELETE /api/terminals/:agent', { agent });
-  forgetTerminal(agent);
-}
-
-function describeExit({ code, signal, stopped }: Exit): string {
-  if (stopped) return t('stopped');
-  return signal ? t('signal', { signal }) : t('code', { code: code ?? '?' });
-}
-
-function RestartButton({ agent, label }: { agent: number; label: string }): ReactNode {
-  return (
-    <button className="button" onClick={() => attempt(call('POST /api/terminals/:agent/restart', { agent }))}>
-      <RotateCw />
-      {label}
-    </button>
-  );
-}
-
-function ExitBar({ agent, exit, problem }: { agent: number; exit: Exit; problem: string | null }): ReactNode {
-  const mayManage = useMayManage();
-  return (
-    <footer className="exit-bar" data-failed={!exit.stopped && (exit.signal !== null || exit.code !== 0)}>
-      <output className="grow">{problem ? t('notRestored') : describeExit(exit)}</output>
-      {mayManage && (
-        <>
-          <RestartButton agent={agent} label={t('restart')} />
-          <button className="button" onClick={() => attempt(closeTerminal(agent))}>
-            {t('close')}
-          </button>
-        </>
-      )}
-    </footer>
-  );
-}
-
-function InboxButton({ agent, label }: { agent: number; label: string }): ReactNode {
-  return (
-    <button className="button" onClick={() => showDetails(agent, 'inbox')}>
-      {label}
-    </button>
-  );
-}
-
-function NoTerminal({ agent }: { agent: AgentSummary }): ReactNode {
-  const mayManage = useMayManage();
-  return (
-    <section className="pane">
-      <Empty icon={SquareTerminal} title={t('noTerminal', { name: agent.name })} hint={t('noTerminalHint')}>
-        <div className="row">
-          {mayManage && <RestartButton agent={agent.instance_id} label={t('startAgain')} />}
-          <InboxButton agent={agent.instance_id} label={t('openInbox')} />
-        </div>
-      </Empty>
-    </section>
-  );
-}
-
-function Bridged({ agent }: { agent: AgentSummary }): ReactNode {
-  const mayManage = useMayManage();
-  return (
-    <section className="pane">
-      <Empty
-        icon={Container}
-        title={t('bridged', { name: agent.name })}
-        hint={t(agent.state === 'stale' ? 'staleHint' : 'bridgedHint')}
-      >
-        <div className="row">
-          <InboxButton agent={agent.instance_id} label={t('openInbox')} />
-          {mayManage && (
-            <button className="button" onClick={() => showView('settings', 'containers')}>
-              {t('seeBridge')}
-            </button>
-          )}
-        </div>
-      </Empty>
-    </section>
-  );
-}
-
-function Elsewhere({ agent }: { agent: AgentSummary }): ReactNode {
-  const isOwn = useHost('GET /api/self', {}).data?.owner === agent.owner;
-  return (
-    <section className="pane">
-      <Empty
-        icon={Monitor}
-        title={t('elsewhere', { name: agent.address, machine: agent.machine })}
-        hint={t(isOwn ? 'ownElsewhereHint' : 'elsewhereHint', { owner: agent.owner })}
-      >
-        <div className="row">
-          <PresenceDot state={agent.state} />
-          <PresenceName state={agent.state} />
-          <small>{[agent.project, agent.model_name].filter(Boolean).join(' · ')}</small>
-        </div>
-        <InboxButton agent={agent.instance_id} label={t('ourMail')} />
-      </Empty>
-    </section>
-  );
 }

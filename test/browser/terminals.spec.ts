@@ -16,17 +16,20 @@ import {
 import { chooseFromScreen } from './terminal-page.ts';
 
 test('a reload keeps the screen and the scrollback', async ({ page, host }) => {
-  await startScript(host, 'counter', 'read go; seq -f "line-%03g" 120; cat');
+  await startScript(host, 'counter', 'read go; seq -f "line-%03g" 600; cat');
   await enter(page, 'counter', 'go');
-  await expect(screen(page, 'counter')).toContainText('line-120');
+  await expect(screen(page, 'counter')).toContainText('line-600');
   const before = await screen(page, 'counter').textContent();
   expect(before).not.toContain('line-001');
 
   await page.reload();
   await expect(screen(page, 'counter')).toHaveText(before!);
   await focusTerminal(page, 'counter');
-  for (let pages = 0; pages < 3; pages++) await page.keyboard.press('Shift+PageUp');
-  await expect(screen(page, 'counter')).toContainText('line-001');
+  // The earliest lines come with a second snapshot.
+  await expect(async () => {
+    for (let pages = 0; pages < 15; pages++) await page.keyboard.press('Shift+PageUp');
+    expect(await screen(page, 'counter').textContent()).toContain('line-001');
+  }).toPass();
 });
 
 test('an exit shows its code under the last output, then restarts or closes', async ({ page, host }) => {
