@@ -10,6 +10,7 @@ import { muchMail } from './much-mail.ts';
 import { sendRate } from './send-rate.ts';
 import { sendToEnter } from './send-to-enter.ts';
 import { terminalOutput } from './terminal-output.ts';
+import { team } from './team.ts';
 
 const benchmarks: Record<string, () => Promise<Row[]>> = {
   'send-to-enter': sendToEnter,
@@ -21,6 +22,7 @@ const benchmarks: Record<string, () => Promise<Row[]>> = {
   'idle-terminals': idleTerminals,
   console: consoleViews,
   'large-file': largeFile,
+  team,
 };
 
 if (process.platform !== 'linux')

@@ -55,6 +55,7 @@ test('the metrics follow mail from a send to a ring, name nobody, and are all do
     'sconsole_doorbell_holds_total{reason="machine-off"}': 1,
     'sconsole_team_hub_machines{state="online"}': 2,
     'sconsole_http_requests_total{listener="team-hub",route="POST /team/relay",status="200"}': 2,
+    'sconsole_team_hub_parcels_total{outcome="accepted"}': 2,
     'sconsole_database_up{database="team"}': 1,
   });
   await ada.call('POST /api/doorbell/switch', { enabled: true });
@@ -68,9 +69,11 @@ test('the metrics follow mail from a send to a ring, name nobody, and are all do
     new Set(documented.match(/(?<=^\| `)sconsole_\w+/gm)),
   );
 
+  await ada.call('PUT /api/settings/:key', { key: 'limits.relayedPerMinute', value: 1 });
+  await sender.send('secret-reader@ada', 'Queued.');
+  await expect.poll(async () => (await hub.values()).sconsole_team_hub_rate_limited_total).toBeGreaterThan(0);
   await ada.kill();
   await untilLink(bob, 'offline');
-  await sender.send('secret-reader@ada', 'Queued.');
   await refusal(sender.send('secret-reader@ada', 'One too many.'));
   const values = await member.values();
   expect(values).toMatchObject({

@@ -1,0 +1,167 @@
+import { randomUUID } from 'node:crypto';
+import type { ParcelOf } from '#shared/contracts/parcels.ts';
+import type { LinkInput } from '#shared/contracts/team-link.ts';
+import { hashSecret, newSecret } from '../../electron/hub/identity/tokens.ts';
+import { newMessageId } from '../../electron/hub/mail/deliver.ts';
+import { readInvitation } from '../../electron/team/invitation.ts';
+import { LinkClient } from '../../electron/team/link/client.ts';
+import { WakeFlag } from '../../electron/team/wake-flag.ts';
+
+export interface SimulatedAgent {
+  id: number;
+  machine: SimulatedMachine;
+  working: boolean;
+}
+
+type Carried = ParcelOf<'mail'> | ParcelOf<'state'>;
+
+const content = 'x'.repeat(500);
+
+/** Makes the calls of a host's link, through the same client, with no database behind them. */
+export class SimulatedMachine {
+  readonly id = randomUUID();
+  readonly agents: SimulatedAgent[];
+  readonly #credential = newSecret();
+  readonly #stopped = new AbortController();
+  readonly #work = new WakeFlag();
+  readonly #outbox: { seq: number; to: string; parcel: Carried }[] = [];
+  #seq = 0;
+  #presenceChanged = true;
+
+  constructor(agentIds: number[]) {
+    this.agents = agentIds.map((id) => ({ id, machine: this, working: false }));
+  }
+
+  /** Mail that has not been handed over yet, and state reports. */
+  get queued(): number {
+    return this.#outbox.length;
+  }
+
+  /** Gives what runs the link until `stop`. */
+  async join(pasted: string): Promise<(arrived: (messageId: string) => void) => Promise<void>> {
+    const invitation = readInvitation(pasted);
+    const parties = this.agents.map(({ id }) => ({
+      id,
+      kind: 'agent' as const,
+      name: `agent${id}`,
+      project: 'default',
+      model_name: 'simulated',
+      registered_at: Date.now(),
+    }));
+    const applicant = new LinkClient(invitation, invitation.secret);
+    await applicant
+      .call('POST /team/join', {
+        machine: { id: this.id, name: 'simulated' },
+        listing: { parties, coordinator_id: null },
+        credential_hash: hashSecret(this.#credential),
+        proofs: [],
+      })
+      .finally(() => applicant.close());
+    return async (arrived) => {
+      const client = new LinkClient(invitation, this.#credential);
+      await Promise.all([
+        this.#keepFetching(client, arrived),
+        this.#keepSending(client),
+        this.#followProjects(client),
+      ])
+        .catch((error: unknown) => {
+          if (!this.#stopped.signal.aborted) throw error;
+        })
+        .finally(() => client.close());
+    };
+  }
+
+  send(from: SimulatedAgent, to: SimulatedAgent): string {
+    const id = newMessageId();
+    this.#enqueue(to.machine.id, {
+      type: 'mail',
+      id,
+      sender: { id: from.id, kind: 'agent', name: `agent${from.id}` },
+      to: to.id,
+      origin: null,
+      forward_of: null,
+      thread: id,
+      reply_to: null,
+      subject: null,
+      content,
+      attachments: [],
+      ring: true,
+      created_at: Date.now(),
+    });
+    return id;
+  }
+
+  changeState(agent: SimulatedAgent): void {
+    agent.working = !agent.working;
+    this.#presenceChanged = true;
+    this.#work.raise();
+  }
+
+  stop(): void {
+    this.#stopped.abort();
+  }
+
+  #enqueue(to: string, parcel: Carried): void {
+    this.#outbox.push({ seq: ++this.#seq, to, parcel });
+    this.#work.raise();
+  }
+
+  async #keepFetching(client: LinkClient, arrived: (messageId: string) => void): Promise<void> {
+    const input: LinkInput<'POST /team/fetch'> = { confirm: [], stamps: {}, wait: true };
+    for (;;) {
+      const news = await client.call('POST /team/fetch', input, { signal: this.#stopped.signal });
+      input.confirm = news.parcels.map(({ id }) => id);
+      for (const name of ['directory', 'presence', 'digests'] as const)
+        input.stamps[name] = news[name]?.stamp ?? input.stamps[name];
+      for (const { from, parcel } of news.parcels as { from: { id: string }; parcel: Carried }[]) {
+        if (parcel.type !== 'mail') continue;
+        const { id, to } = parcel;
+        this.#enqueue(from.id, {
+          type: 'state',
+          id,
+          to,
+          state: 'delivered',
+          approval: 'pending',
+          verdict: null,
+        });
+        arrived(id);
+      }
+    }
+  }
+
+  async #keepSending(client: LinkClient): Promise<void> {
+    const { signal } = this.#stopped;
+    while (!signal.aborted) {
+      if (this.#presenceChanged) {
+        this.#presenceChanged = false;
+        const presence = this.agents.map(({ id, working }) => ({
+          id,
+          state: working ? ('working' as const) : ('idle' as const),
+          ringable: true,
+        }));
+        await client.call('POST /team/publish', { presence }, { signal });
+      }
+      if (this.#outbox.length === 0) {
+        await this.#work.rest(60_000, signal);
+        continue;
+      }
+      const { outcomes } = await client.call(
+        'POST /team/relay',
+        { parcels: this.#outbox.slice(0, 200) },
+        { signal },
+      );
+      const refusal = outcomes.find((outcome) => outcome !== 'accepted');
+      if (refusal) throw new Error(`The team hub refused a parcel: ${refusal}.`);
+      this.#outbox.splice(0, outcomes.length);
+    }
+  }
+
+  async #followProjects(client: LinkClient): Promise<void> {
+    for (let stamp = ''; ;)
+      ({ stamp } = await client.call(
+        'POST /team/projects/list',
+        { stamp },
+        { signal: this.#stopped.signal },
+      ));
+  }
+}

@@ -1,0 +1,66 @@
+import { setTimeout } from 'node:timers/promises';
+import { freshSchema, startPostgres } from '../../test/rig/postgres.ts';
+import type { ServedHost } from '../../test/rig/served-host.ts';
+import { serveHubs, serveTeam } from '../../test/rig/team.ts';
+import { interleaved, median, percentile, ratioRow, type Row } from './measure.ts';
+import { agentsEach, machineCount, TeamLoad } from './team-load.ts';
+
+const rounds = 3;
+/** In ms. The rest lets the last contender's state reports be fetched before the next is measured. */
+const [phase, rest] = [2500, 500];
+
+interface Contender {
+  latencies: number[];
+  sample(): Promise<number>;
+}
+
+/** A company's team on PostgreSQL, with one process and with two, beside the same on SQLite. */
+export async function team(): Promise<Row[]> {
+  const cluster = await startPostgres({ durable: true });
+  const undo: (() => Promise<void>)[] = [cluster.stop];
+
+  async function contender(hubs: ServedHost[]): Promise<Contender> {
+    const [load, latencies] = [new TeamLoad(), [] as number[]];
+    undo.push(...hubs.map((hub) => hub.stop), () => load.stop());
+    for (const hub of hubs)
+      await hub.call('PUT /api/settings/:key', { key: 'limits.relayedPerMinute', value: 1e9 });
+    await load.join(hubs);
+    await load.flatOut(rest);
+    return {
+      latencies,
+      async sample() {
+        await setTimeout(rest);
+        latencies.push(...(await load.steadily(phase)));
+        return load.flatOut(phase);
+      },
+    };
+  }
+
+  try {
+    const sqlite = await contender(await serveTeam(['ada']));
+    const one = await contender(await serveHubs(await freshSchema(cluster.url), 1));
+    const two = await contender(await serveHubs(await freshSchema(cluster.url), 2));
+    const rates = await interleaved(rounds, { sqlite: sqlite.sample, one: one.sample, two: two.sample });
+    const size = `${(machineCount * agentsEach).toLocaleString('en')} agents on ${machineCount} machines`;
+    const compare = (name: string, { latencies }: Contender, ours: number[]): Row[] => [
+      ratioRow(`${size}, ${name} to SQLite: messages`, {
+        ours: median(ours),
+        baseline: median(rates.sqlite),
+        unit: 'a second',
+      }),
+      ...[50, 95].map((rank) =>
+        ratioRow(`  send to fetch, p${rank}`, {
+          ours: percentile(latencies, rank),
+          baseline: percentile(sqlite.latencies, rank),
+          unit: 'ms',
+        }),
+      ),
+    ];
+    return [
+      ...compare('one hub on PostgreSQL', one, rates.one),
+      ...compare('two hubs on PostgreSQL', two, rates.two),
+    ];
+  } finally {
+    for (const step of undo.toReversed()) await step();
+  }
+}
