@@ -1,6 +1,6 @@
-import type Sqlite from 'better-sqlite3';
-import { Kysely, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
+import { Kysely, sql, SqliteDialect } from 'kysely';
 import { openDatabase, openForReading, schemaVersion } from '../../storage/sqlite.ts';
+import { withStatementCache } from '../../storage/statement-cache.ts';
 import { createMail } from './migrations/001-mail.ts';
 import { addTeams } from './migrations/002-teams.ts';
 import { addAttachments } from './migrations/003-attachments.ts';
@@ -22,9 +22,6 @@ const migrations = [
   addSearch,
   addReplicas,
 ];
-
-/** Enough for every query shape, batch sizes included. */
-const statementCacheSize = 500;
 
 export const hubFormat = migrations.length;
 
@@ -53,21 +50,4 @@ export async function openHubDatabase(path: string): Promise<Database> {
     throw error;
   }
   return db;
-}
-
-/** Kysely prepares each query anew, which costs more than running most of ours. */
-function withStatementCache(sqlite: Sqlite.Database): SqliteDatabase {
-  const statements = new Map<string, Sqlite.Statement>();
-  return {
-    close: () => void sqlite.close(),
-    get inTransaction() {
-      return sqlite.inTransaction;
-    },
-    prepare(text) {
-      if (statements.size >= statementCacheSize) statements.clear();
-      const statement = statements.get(text) ?? sqlite.prepare(text);
-      statements.set(text, statement);
-      return statement;
-    },
-  };
 }

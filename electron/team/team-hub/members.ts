@@ -3,7 +3,8 @@ import { SconsoleError } from '#shared/errors.ts';
 import type { Scope } from './engine.ts';
 import type { TeamDatabase } from './tables.ts';
 import { write, type TeamChange, type TeamHub } from './team-hub.ts';
-import { digestsView, touch } from './stamps.ts';
+import { digestsView, forgetPresence, touch } from './stamps.ts';
+import { everyone } from './wakeups.ts';
 
 export interface Member {
   machine: TeamMachine;
@@ -41,7 +42,11 @@ export async function findMember(
 export async function authenticate(db: TeamDatabase, credentialHash: string): Promise<Member> {
   const member = await findMember(db, 'credential_hash', credentialHash);
   if (member) return member;
-  throw new SconsoleError('machine_revoked', 'This machine was revoked, or is not in the team.');
+  throw notAMember();
+}
+
+export function notAMember(): SconsoleError {
+  return new SconsoleError('machine_revoked', 'This machine was revoked, or is not in the team.');
 }
 
 /** A write that fails if the member was revoked while its request was on the way. `work` gets it as it is now. */
@@ -95,7 +100,10 @@ export async function removeMachine(change: TeamChange, machine: TeamMachine): P
   await db.deleteFrom('machines').where('id', '=', machine.id).execute();
   await db.deleteFrom('invitations').where('made_by', '=', machine.id).where('used', '=', 0).execute();
   await bounceMail(change, machine);
+  await forgetPresence(change, machine.id);
   await touch(change, 'directory', 'presence', digestsView(machine.owner.id));
+  // Whatever its own requests wait on, they are now refused.
+  change.wake(everyone);
 }
 
 /** Turns the mail that waited for a machine into refusals to those senders that are still in the team. */

@@ -1,5 +1,5 @@
 import type { Member } from './members.ts';
-import { touch } from './stamps.ts';
+import { touch, touchPresence } from './stamps.ts';
 import type { TeamChange } from './team-hub.ts';
 
 /** In ms. More than two waiting fetches, so that one slow answer does not show a machine as offline. */
@@ -22,7 +22,7 @@ export async function markHeard(change: TeamChange, { machine, heardAt }: Member
     .set({ heard_at: Date.now() })
     .where('id', '=', machine.id)
     .execute();
-  if (heardAt === null) await touch(change, 'presence');
+  if (heardAt === null) await touchPresence(change, machine.id);
 }
 
 export async function markAway(change: TeamChange, { machine }: Member): Promise<void> {

@@ -1,5 +1,6 @@
 import { Kysely, sql, SqliteDialect } from 'kysely';
 import { openDatabase, schemaVersion } from '../../storage/sqlite.ts';
+import { withStatementCache } from '../../storage/statement-cache.ts';
 import type { Engine } from './engine.ts';
 import { teamFormat, migrateFrom } from './migrations/migrations.ts';
 import type { TeamDatabase, TeamTables } from './tables.ts';
@@ -20,7 +21,7 @@ export async function openSqlite(path: string): Promise<Engine> {
 
 async function openTeamDatabase(path: string): Promise<TeamDatabase> {
   const sqlite = openDatabase(path, 'FULL', teamFormat);
-  const db = new Kysely<TeamTables>({ dialect: new SqliteDialect({ database: sqlite }) });
+  const db = new Kysely<TeamTables>({ dialect: new SqliteDialect({ database: withStatementCache(sqlite) }) });
   const applied = schemaVersion(sqlite);
   if (applied === teamFormat) return db;
   try {

@@ -1,7 +1,7 @@
 import type { TeamMachine } from '#shared/contracts/parcels.ts';
 import { linkLimits, type LinkDecoded, type LinkOutput } from '#shared/contracts/team-link.ts';
 import { SconsoleError } from '#shared/errors.ts';
-import { digestsView, touch, type ViewName } from './stamps.ts';
+import { digestsView, touch, touchPresence } from './stamps.ts';
 import type { TeamDatabase, TeamTables } from './tables.ts';
 import type { TeamChange } from './team-hub.ts';
 
@@ -15,7 +15,8 @@ export async function publish(
   machine: TeamMachine,
   { listing, presence, digest }: LinkDecoded<'POST /team/publish'>,
 ): Promise<LinkOutput<'POST /team/publish'>> {
-  const store = async (part: Part, view: ViewName, value: object): Promise<void> => {
+  /** Whether it changed. */
+  const store = async (part: Part, value: object): Promise<boolean> => {
     const json = JSON.stringify(value);
     if (json.length > linkLimits.digestBytes)
       throw new SconsoleError('too_large', `The ${part} is too large.`);
@@ -26,16 +27,16 @@ export async function publish(
         conflict.columns(['machine_id', 'part']).doUpdateSet({ json }).where('publications.json', '!=', json),
       )
       .executeTakeFirstOrThrow();
-    if (numInsertedOrUpdatedRows) await touch(change, view);
+    return Boolean(numInsertedOrUpdatedRows);
   };
   const ids = listing?.parties.map(({ id }) => id) ?? [];
   const clashes = await claimIds(change.db, machine.id, ids);
   if (listing) {
     const parties = listing.parties.filter(({ id }) => !clashes.has(id));
-    await store('listing', 'directory', { ...listing, parties });
+    if (await store('listing', { ...listing, parties })) await touch(change, 'directory');
   }
-  if (presence) await store('presence', 'presence', presence);
-  if (digest) await store('digest', digestsView(machine.owner.id), digest);
+  if (presence && (await store('presence', presence))) await touchPresence(change, machine.id);
+  if (digest && (await store('digest', digest))) await touch(change, digestsView(machine.owner.id));
   return { clashes: [...clashes] };
 }
 

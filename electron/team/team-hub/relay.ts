@@ -5,7 +5,7 @@ import type { LinkDecoded, LinkOutput } from '#shared/contracts/team-link.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import type { Settings } from '#shared/settings.ts';
 import { occurrences } from '../../metrics/occurrences.ts';
-import { findMember, type Member } from './members.ts';
+import type { Member } from './members.ts';
 import { claimIds } from './publish.ts';
 import type { TeamDatabase, TeamTables } from './tables.ts';
 import type { TeamChange } from './team-hub.ts';
@@ -55,8 +55,7 @@ export async function relay(
   const accepted = new Set(earlier.map(({ key }) => key));
   const senderIds = batch.flatMap(({ parcel }) => (parcel?.type === 'mail' ? parcel.sender.id : []));
   const foreignIds = await claimIds(db, from.id, senderIds);
-  const backlogs = new Map<string, Backlog | undefined>();
-  for (const to of new Set(batch.map((item) => item.to))) backlogs.set(to, await backlogOf(db, from.id, to));
+  const backlogs = await backlogsOf(db, from.id, [...new Set(batch.map(({ to }) => to))]);
 
   const faultOf = (parcel: Parcel, backlog: Backlog): Outcome | undefined => {
     if (parcel.type === 'decision' && backlog.ownerId !== from.owner.id) return 'invalid';
@@ -129,14 +128,28 @@ export async function takeAllowance(
   return allowed;
 }
 
-async function backlogOf(db: TeamDatabase, from: string, to: string): Promise<Backlog | undefined> {
-  const recipient = await findMember(db, 'id', to);
-  if (!recipient) return undefined;
-  const { parcels, bytes } = await db
-    .selectFrom('parcels')
-    .select((eb) => [eb.fn.countAll().as('parcels'), eb.fn.sum('bytes').as('bytes')])
-    .where('from_machine', '=', from)
-    .where('to_machine', '=', to)
-    .executeTakeFirstOrThrow();
-  return { ownerId: recipient.machine.owner.id, parcels: Number(parcels), bytes: Number(bytes) };
+/** Of those recipients that are in the team. */
+async function backlogsOf(
+  db: TeamDatabase,
+  from: string,
+  recipients: string[],
+): Promise<Map<string, Backlog>> {
+  const rows = await db
+    .selectFrom('machines')
+    .leftJoin('parcels', (join) => join.on('from_machine', '=', from).onRef('to_machine', '=', 'machines.id'))
+    .select(({ fn }) => [
+      'machines.id',
+      'owner_id',
+      fn.count('bytes').as('parcels'),
+      fn.sum('bytes').as('bytes'),
+    ])
+    .where('machines.id', 'in', recipients)
+    .groupBy('machines.id')
+    .execute();
+  return new Map(
+    rows.map(({ id, owner_id, parcels, bytes }) => [
+      id,
+      { ownerId: owner_id, parcels: Number(parcels), bytes: Number(bytes) },
+    ]),
+  );
 }

@@ -13,8 +13,8 @@ export interface TeamHub extends Engine {
 
 export interface TeamChange {
   db: TeamDatabase;
-  /** After the commit, makes the waiting fetch of a machine, or of `everyone`, look again. */
-  wake(machineId: string): void;
+  /** After the commit, makes the requests that wait on a topic, or `everyone`, look again. */
+  wake(topic: string): void;
 }
 
 /** By default no other write runs beside it, in any process. Narrow the scope only where speed needs it. */
