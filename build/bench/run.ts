@@ -9,8 +9,8 @@ import type { Row } from './measure.ts';
 import { muchMail } from './much-mail.ts';
 import { sendRate } from './send-rate.ts';
 import { sendToEnter } from './send-to-enter.ts';
-import { terminalOutput } from './terminal-output.ts';
 import { team } from './team.ts';
+import { terminalOutput } from './terminal-output.ts';
 
 const benchmarks: Record<string, () => Promise<Row[]>> = {
   'send-to-enter': sendToEnter,

@@ -1,11 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import type { ParcelOf } from '#shared/contracts/parcels.ts';
-import type { LinkInput } from '#shared/contracts/team-link.ts';
+import {
+  linkLimits,
+  type LinkCall,
+  type LinkInput,
+  type LinkKey,
+  type LinkOutput,
+} from '#shared/contracts/team-link.ts';
+import { codeOf } from '#shared/errors.ts';
 import { hashSecret, newSecret } from '../../electron/hub/identity/tokens.ts';
 import { newMessageId } from '../../electron/hub/mail/deliver.ts';
 import { readInvitation } from '../../electron/team/invitation.ts';
 import { LinkClient } from '../../electron/team/link/client.ts';
-import { WakeFlag } from '../../electron/team/wake-flag.ts';
+import { retryDelay } from '../../electron/team/link/pace.ts';
+import { pause, WakeFlag } from '../../electron/team/wake-flag.ts';
 
 export interface SimulatedAgent {
   id: number;
@@ -59,10 +67,11 @@ export class SimulatedMachine {
       .finally(() => applicant.close());
     return async (arrived) => {
       const client = new LinkClient(invitation, this.#credential);
+      const call: LinkCall = (key, input) => this.#callUntilAnswered(client, key, input);
       await Promise.all([
-        this.#keepFetching(client, arrived),
-        this.#keepSending(client),
-        this.#followProjects(client),
+        this.#keepFetching(call, arrived),
+        this.#keepSending(call),
+        this.#followProjects(call),
       ])
         .catch((error: unknown) => {
           if (!this.#stopped.signal.aborted) throw error;
@@ -106,10 +115,27 @@ export class SimulatedMachine {
     this.#work.raise();
   }
 
-  async #keepFetching(client: LinkClient, arrived: (messageId: string) => void): Promise<void> {
+  /** A hundred machines that connect at once can keep a busy computer from answering in time. */
+  async #callUntilAnswered<K extends LinkKey>(
+    client: LinkClient,
+    key: K,
+    input: LinkInput<K>,
+  ): Promise<LinkOutput<K>> {
+    const { signal } = this.#stopped;
+    for (let failures = 1; ; failures++) {
+      try {
+        return await client.call(key, input, { signal });
+      } catch (error) {
+        if (signal.aborted || codeOf(error) !== 'team_hub_away') throw error;
+        await pause(retryDelay(failures), signal);
+      }
+    }
+  }
+
+  async #keepFetching(call: LinkCall, arrived: (messageId: string) => void): Promise<void> {
     const input: LinkInput<'POST /team/fetch'> = { confirm: [], stamps: {}, wait: true };
     for (;;) {
-      const news = await client.call('POST /team/fetch', input, { signal: this.#stopped.signal });
+      const news = await call('POST /team/fetch', input);
       input.confirm = news.parcels.map(({ id }) => id);
       for (const name of ['directory', 'presence', 'digests'] as const)
         input.stamps[name] = news[name]?.stamp ?? input.stamps[name];
@@ -129,7 +155,7 @@ export class SimulatedMachine {
     }
   }
 
-  async #keepSending(client: LinkClient): Promise<void> {
+  async #keepSending(call: LinkCall): Promise<void> {
     const { signal } = this.#stopped;
     while (!signal.aborted) {
       if (this.#presenceChanged) {
@@ -139,29 +165,22 @@ export class SimulatedMachine {
           state: working ? ('working' as const) : ('idle' as const),
           ringable: true,
         }));
-        await client.call('POST /team/publish', { presence }, { signal });
+        await call('POST /team/publish', { presence });
       }
       if (this.#outbox.length === 0) {
         await this.#work.rest(60_000, signal);
         continue;
       }
-      const { outcomes } = await client.call(
-        'POST /team/relay',
-        { parcels: this.#outbox.slice(0, 200) },
-        { signal },
-      );
+      const { outcomes } = await call('POST /team/relay', {
+        parcels: this.#outbox.slice(0, linkLimits.batchParcels),
+      });
       const refusal = outcomes.find((outcome) => outcome !== 'accepted');
       if (refusal) throw new Error(`The team hub refused a parcel: ${refusal}.`);
       this.#outbox.splice(0, outcomes.length);
     }
   }
 
-  async #followProjects(client: LinkClient): Promise<void> {
-    for (let stamp = ''; ;)
-      ({ stamp } = await client.call(
-        'POST /team/projects/list',
-        { stamp },
-        { signal: this.#stopped.signal },
-      ));
+  async #followProjects(call: LinkCall): Promise<void> {
+    for (let stamp = ''; ;) ({ stamp } = await call('POST /team/projects/list', { stamp }));
   }
 }

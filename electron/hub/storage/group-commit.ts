@@ -1,15 +1,18 @@
-import type { Change, Store } from './store.ts';
+import type { Change } from './store.ts';
 
 /** Stores a batch in one change, and gives for each item its result or the error that refuses it alone. */
-export type BatchWriter<Item, Result> = (change: Change, items: Item[]) => Promise<(Result | Error)[]>;
+export type BatchWriter<Item, Result, Within> = (
+  change: Within,
+  items: Item[],
+) => Promise<(Result | Error)[]>;
 
 /** Keeps a multi-row insert well below SQLite's limit on parameters. */
 const largestBatch = 256;
 
 /** Lets writes that arrive together share one commit, since the wait for the disk is most of their cost. */
-export function groupCommit<Item, Result>(
-  store: Store,
-  writeBatch: BatchWriter<Item, Result>,
+export function groupCommit<Item, Result, Within = Change>(
+  store: { write<T>(work: (change: Within) => Promise<T>): Promise<T> },
+  writeBatch: BatchWriter<Item, Result, Within>,
 ): (item: Item) => Promise<Result> {
   const waiting: { item: Item; settle: (outcome: Result | Error) => void }[] = [];
 

@@ -8,6 +8,8 @@ export type Scope = 'team' | string[];
 export interface Engine {
   db: TeamDatabase;
   wakeups: Wakeups;
+  /** All of the work takes effect or none, and it is on disk when this resolves. */
+  transact<T>(work: (db: TeamDatabase) => Promise<T>): Promise<T>;
   /** Opens a write, and lasts until it ends. */
   lock(write: TeamDatabase, scope: Scope): Promise<void>;
   /** Ends a write. Requests that wait on these topics, in every process, look again once it has committed. */

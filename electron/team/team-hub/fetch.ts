@@ -45,7 +45,7 @@ export async function fetchNews(
       const now = performance.now();
       if (now >= deadline || news.parcels.length > 0 || news.directory || news.presence || news.digests)
         return news;
-      await flag.rest(Math.ceil((withPresence ? deadline : presenceDueAt) - now), signal);
+      await flag.rest(Math.max(1, (withPresence ? deadline : presenceDueAt) - now), signal);
       if (signal.aborted) return news;
     }
   } finally {

@@ -3,19 +3,25 @@ import { openDatabase, schemaVersion } from '../../storage/sqlite.ts';
 import { withStatementCache } from '../../storage/statement-cache.ts';
 import type { Engine } from './engine.ts';
 import { teamFormat, migrateFrom } from './migrations/migrations.ts';
+import { sharedCommits } from './shared-commits.ts';
 import type { TeamDatabase, TeamTables } from './tables.ts';
 import { Wakeups } from './wakeups.ts';
 
 /** With its one connection, transactions take turns: nothing needs a lock, and a woken request waits for the commit. */
 export async function openSqlite(path: string): Promise<Engine> {
   const db = await openTeamDatabase(path);
-  const wakeups = new Wakeups();
+  const [wakeups, transact] = [new Wakeups(), sharedCommits(db)];
   return {
     db,
     wakeups,
+    transact,
     lock: async () => undefined,
     announce: async (_write, topics) => topics.forEach((topic) => wakeups.wake(topic)),
-    close: () => db.destroy(),
+    // The empty write lets those that are queued finish.
+    close: () =>
+      transact(() => Promise.resolve())
+        .catch(() => undefined)
+        .then(() => db.destroy()),
   };
 }
 

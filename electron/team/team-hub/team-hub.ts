@@ -23,9 +23,7 @@ export function write<T>(
   work: (change: TeamChange) => Promise<T>,
   scope: Scope = 'team',
 ): Promise<T> {
-  // At a stricter level it would not see what the write that it waited for has done.
-  const transaction = engine.db.transaction().setIsolationLevel('read committed');
-  return transaction.execute(async (db) => {
+  return engine.transact(async (db) => {
     const woken = new Set<string>();
     await engine.lock(db, scope);
     const result = await work({ db, wake: (id) => void woken.add(id) });

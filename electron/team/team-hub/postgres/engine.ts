@@ -25,6 +25,8 @@ export function postgresEngine(config: ClientConfig, schema: string, logger: Log
   return {
     db,
     wakeups,
+    // At a stricter level a write would not see what the one that it waited for has done.
+    transact: (work) => db.transaction().setIsolationLevel('read committed').execute(work),
     lock: (write, scope) => takeLocks(write, schema, scope),
     announce: (write, topics) => notify(write, channel, topics),
     async close() {
