@@ -115,9 +115,5 @@ test.skipIf(!suiteCluster)(
       }
     }
     expect(logs).toEqual(logs.map(() => logs[0]));
-    console.log(
-      'DEBUG',
-      loops.map(({ count }) => count),
-    );
   },
 );

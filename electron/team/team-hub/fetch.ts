@@ -23,8 +23,10 @@ export async function fetchNews(
   { confirm, stamps, wait }: Request,
   signal: AbortSignal,
 ): Promise<News> {
+  // To confirm alone, it need not wait for the same machine's relay.
+  const scope = heardLately(member) ? [] : scopeOf(member);
   if (confirm.length > 0 || !heardLately(member))
-    await writeAs(hub, member, (change, current) => checkIn(change, current, confirm), scopeOf(member));
+    await writeAs(hub, member, (change, current) => checkIn(change, current, confirm), scope);
   const start = performance.now();
   const deadline = start + (wait ? linkLimits.waitMs : 0);
   const presence = readPacedStamp(stamps.presence);

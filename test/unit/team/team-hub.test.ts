@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { hashSecret, newSecret } from '../../../electron/hub/identity/tokens.ts';
 import { sweep } from '../../../electron/team/team-hub/online.ts';
+import { pacedStamp, readPacedStamp } from '../../../electron/team/team-hub/presence-pace.ts';
 import { mostWaiting } from '../../../electron/team/team-hub/relay.ts';
 import { write } from '../../../electron/team/team-hub/team-hub.ts';
 import { bareTeam, openHosting } from '../../rig/bare-team.ts';
@@ -114,4 +115,38 @@ test('a listed machine joins again only with proof of its old credential, which 
   await expect(join('bob', again, again.credential_hash)).rejects.toMatchObject({ code: 'team_clash' });
   await join('bob', again, bob.applicant.credential_hash);
   await expect(bob.fetch()).rejects.toMatchObject({ code: 'machine_revoked' });
+});
+
+test('of writes that arrive together, one that fails is undone alone', async () => {
+  const { hub } = await teamHub('ada');
+  const outcomes = await Promise.allSettled(
+    ['first', 'failing', 'last'].map((key) =>
+      write(hub, async ({ db }) => {
+        await db.insertInto('receipts').values({ key, accepted_at: Date.now() }).execute();
+        if (key === 'failing') throw new Error('Too late.');
+      }),
+    ),
+  );
+  expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  const kept = await hub.db.selectFrom('receipts').select('key').orderBy('key').execute();
+  expect(kept).toEqual([{ key: 'first' }, { key: 'last' }]);
+});
+
+test('presence that is not yet due holds up no mail, and comes by itself when it is', async () => {
+  const { ada, bob } = await teamHub('ada', 'bob');
+  await bob.fetch();
+  const { directory, presence, digests } = await ada.fetch();
+  const waitAsOneOf = (machines: number, confirm: number[] = []) => {
+    const paced = pacedStamp(readPacedStamp(presence!.stamp).stamp, machines);
+    const stamps = { directory: directory!.stamp, digests: digests!.stamp, presence: paced };
+    return ada.client.call('POST /team/fetch', { confirm, stamps, wait: true });
+  };
+  const agents = [{ id: 2, state: 'working' as const, ringable: true }];
+  await bob.client.call('POST /team/publish', { presence: agents });
+  const waiting = waitAsOneOf(500);
+  await bob.relay(ada, [mailParcel(2, 1)]);
+  const withMail = await waiting;
+  expect([withMail.parcels.length, withMail.presence]).toEqual([1, undefined]);
+  const later = await waitAsOneOf(15, [withMail.parcels[0]!.id]);
+  expect(later.presence!.items).toContainEqual({ id: bob.id, agents });
 });
