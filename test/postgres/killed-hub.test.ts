@@ -56,10 +56,9 @@ test.skipIf(!suiteCluster)(
     const ended = Promise.all(loops.map((loop) => loop.ended));
     const untilAllHaveGoneOn = () => {
       const goals = loops.map(({ count }) => count + 12);
-      const goneOn = expect
-        .poll(() => loops.every(({ count }, at) => count >= goals[at]!), patiently)
-        .toBe(true);
-      return Promise.race([ended, goneOn]);
+      const goneOn = async () =>
+        expect.poll(() => loops.every(({ count }, at) => count >= goals[at]!), patiently).toBe(true);
+      return Promise.race([ended, goneOn()]);
     };
     const inUse = () => Promise.all(members.map(async (member) => (await teamOf(member)).address_in_use));
 
