@@ -192,7 +192,13 @@ test('5,000 lines that stream into a hidden tab are all there on return', async 
   await host.call('POST /api/terminals/:agent/input', { agent: 'hidden', data: '\r' });
   await expect.poll(async () => (await hostScreen(host, 'hidden')).text).toContain('5000');
 
+  let snapshots = 0;
+  page.on('websocket', (socket) =>
+    socket.on('framereceived', ({ payload }) => (snapshots += Number(payload.includes('"snapshot"')))),
+  );
   await focusTerminal(page, 'hidden');
+  // The second has the whole scrollback, and would clear a selection.
+  await expect.poll(() => snapshots).toBe(2);
   await expect(screen(page, 'hidden')).toContainText('5000');
   await context.grantPermissions(['clipboard-read']);
   await chooseFromScreen(page, 'hidden', 'Select all');
