@@ -5,16 +5,22 @@ import { occurrences } from './occurrences.ts';
 /** In seconds: from a commit on a quick disk to a long poll. */
 const buckets = [0.002, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30];
 /** In ms. The library's own settings wake an idle process a hundred times a second. */
-const sampling = { eventLoopMonitoringPrecision: 100, eventLoopUtilizationTimeout: 1000 };
+const sampling = { eventLoopMonitoringPrecision: 100, eventLoopUtilizationTimeout: 60_000 };
 
 /** What this process has counted since this module was loaded, which is when metrics were first turned on. */
 export const counted = new Registry();
 const registers = [counted];
 
 collectDefaultMetrics({ register: counted, ...sampling });
-// They are gauges, which Prometheus does not allow to end in `_total`.
-for (const kind of ['handles', 'requests', 'resources'])
-  counted.removeSingleMetric(`nodejs_active_${kind}_total`);
+// Their names break Prometheus's rules, and the event loop's lag says more.
+for (const name of [
+  'active_handles_total',
+  'active_requests_total',
+  'active_resources_total',
+  'eventloop_utilization_histogram',
+  'eventloop_utilization_summary',
+])
+  counted.removeSingleMetric(`nodejs_${name}`);
 
 /** The `expected` series start at zero, or a rate would miss their first event. */
 function counterBy(label: string, name: string, help: string, expected: string[]): (value: string) => void {

@@ -108,6 +108,18 @@ test('a team is opened and joined in Settings', async () => {
   await expect(details(ada).getByLabel('Write to builder')).toBeVisible();
 });
 
+test('a member sees which address of the team hub is in use, and sets its own', async () => {
+  const [address] = (await teamOf(adaHost)).addresses;
+  const section = bob.getByRole('region', { name: 'Address of the team hub' });
+  await expect(section.getByRole('listitem')).toHaveText([`${address}In use`]);
+  await section.getByRole('textbox').fill('https://hub');
+  await button(bob, 'Set addresses').click();
+  await expect(section.getByRole('alert')).toContainText('cannot be dialled');
+  await section.getByRole('textbox').fill(`${address}, `);
+  await button(bob, 'Set addresses').click();
+  await expect.poll(() => teamOf(bobHost)).toMatchObject({ addresses_fixed: true, address_in_use: address });
+});
+
 test('mail from another owner is rung as pending, notified, approved and rung again', async () => {
   await choose(bob, 'builder');
   const id = await mail('Take migration 0042.');
