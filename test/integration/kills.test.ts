@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { draw, scale } from '../rig/chance.ts';
-import { serveHost } from '../rig/served-host.ts';
+import { scratchFolder, serveHost } from '../rig/served-host.ts';
 import { expectSoundDatabases } from './durability-rig/integrity.ts';
 import { openTraffic } from './durability-rig/traffic.ts';
 
@@ -18,8 +18,13 @@ async function changesIn(folder: string, count: number, mostMs: number) {
   watcher.close();
 }
 
-it('loses, doubles and leaves nothing over 50 kills under load', { timeout: 400_000 * scale }, async () => {
-  let host = await serveHost();
+it('loses, doubles and leaves nothing over 50 kills under load', { timeout: 600_000 * scale }, async () => {
+  const scratch = scratchFolder();
+  // Most of this test's time goes to starting hosts.
+  const serve = () => serveHost({ scratch, env: { NODE_COMPILE_CACHE: join(scratch, 'compiled') } });
+  // Node writes that cache only on an orderly exit.
+  await (await serve()).kill();
+  let host = await serve();
   onTestFinished(() => host.stop());
   const traffic = await openTraffic(host, host.scratch);
   // By the clock alone, few kills would fall between two steps of writing a file.
@@ -31,19 +36,19 @@ it('loses, doubles and leaves nothing over 50 kills under load', { timeout: 400_
   ];
   const moments = fc.record({
     way: fc.constantFrom('mail', 'toVolume', 'toRoom', 'upload'),
-    afterMs: fc.nat(200),
+    afterMs: fc.nat(150),
     folder: fc.option(fc.constantFrom(...busyFolders), { freq: 2 }),
     changes: fc.integer({ min: 1, max: 3 }),
   });
 
   for (const { way, afterMs, folder, changes } of await draw(moments, 50)) {
     const before = traffic.accepted[way].length;
-    const stop = traffic.start(host);
+    const stop = traffic.start(host, 2);
     await expect.poll(() => traffic.accepted[way].length, { interval: 5 }).toBeGreaterThan(before);
     await (folder ? changesIn(folder, changes, 400) : sleep(afterMs));
     await Promise.all([host.kill('SIGKILL'), stop()]);
     traffic.look(host);
-    host = await serveHost({ scratch: host.scratch });
+    host = await serve();
   }
 
   await traffic.expectEverythingOnce(host);

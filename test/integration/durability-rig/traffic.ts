@@ -42,6 +42,7 @@ export async function openTraffic(first: ServedHost, bridged: string) {
   const [accepted, failed] = [record(), record()];
   const failures: { code?: string; message: string }[] = [];
   const taken: string[] = [];
+  const posts = new Map<string, { subject: string; attachments: [string] }>();
   let serial = 0;
 
   function place(path: string, text: string | Buffer) {
@@ -104,13 +105,17 @@ export async function openTraffic(first: ServedHost, bridged: string) {
     }
   }
 
+  /** Each is checked when it is first seen. */
   function exportedPosts() {
-    return namesIn(join(shop, roomPath))
-      .filter((name) => name.endsWith('.md') && !name.endsWith('_alice.md'))
-      .map((name) => {
-        const [, matter, body] = readFileSync(join(shop, roomPath, name), 'utf8').split(/^---$/m);
-        return { ...parse(matter!), body };
-      });
+    const names = namesIn(join(shop, roomPath)).filter((name) => /(?<!_alice)\.md$/.test(name));
+    for (const name of names.filter((each) => !posts.has(each))) {
+      const [, matter, body] = readFileSync(join(shop, roomPath, name), 'utf8').split(/^---$/m);
+      const post = parse(matter!);
+      expect(body).toBe('\n\nThe end.\n');
+      expect(isWhole(readFileSync(join(shop, roomPath, post.attachments[0])))).toBe(true);
+      posts.set(name, post);
+    }
+    return names.map((name) => posts.get(name)!);
   }
 
   /** Reads the folders as their agents would, and takes the container's mail. Nothing there may be partial. */
@@ -119,10 +124,7 @@ export async function openTraffic(first: ServedHost, bridged: string) {
       taken.push(JSON.parse(readFileSync(join(volume, exportPath, name), 'utf8')).content);
       rmSync(join(volume, exportPath, name));
     }
-    for (const { body, attachments } of exportedPosts()) {
-      expect(body).toBe('\n\nThe end.\n');
-      expect(isWhole(readFileSync(join(shop, roomPath, attachments[0])))).toBe(true);
-    }
+    exportedPosts();
     expect(parse(readFileSync(join(shop, 'tasks/board.yaml'), 'utf8'))).toMatchObject({ tasks: [] });
     for (const folder of [join(volume, 'registry'), join(shop, 'chatrooms/.read-status')])
       for (const name of namesIn(folder)) JSON.parse(readFileSync(join(folder, name), 'utf8'));
@@ -173,16 +175,26 @@ export async function openTraffic(first: ServedHost, bridged: string) {
     failures,
     look,
 
-    /** Runs until the function that it returns is called. The pauses keep the bridges' backlog short. */
-    start(host: ServedHost) {
+    /**
+     * Runs until the function that it returns is called. On a slow machine that is longer, so `mostBridged` can
+     * limit how often each of the bridges' writers writes, which keeps their backlog short.
+     */
+    start(host: ServedHost, mostBridged = Infinity) {
       let running = true;
-      const repeat = async (step: () => unknown, pause: number) => {
-        while (running) await Promise.all([step(), sleep(pause)]);
+      const repeat = async (step: () => unknown, pause: number, most = Infinity) => {
+        for (let count = 0; count < most; count++) {
+          if (!running) return;
+          await Promise.all([step(), sleep(pause)]);
+        }
       };
       const loops = [
-        ...writers.map((writer) => repeat(() => write(host, writer), writer.way === 'mail' ? 60 : 250)),
+        ...writers.map((writer) =>
+          writer.way === 'mail'
+            ? repeat(() => write(host, writer), 80)
+            : repeat(() => write(host, writer), 120, mostBridged),
+        ),
         repeat(() => uploadNext(host), 60),
-        repeat(dropFiles, 150),
+        repeat(dropFiles, 120, mostBridged),
       ];
       return async () => {
         running = false;

@@ -200,6 +200,10 @@ describe('whatever it is given, a value or a clear refusal comes from', { timeou
   });
 });
 
+it('quotes only the ends of a very long name in a refusal', () => {
+  expect(() => parseBoard(`tasks: *${'a'.repeat(100_000)}`)).toThrow(/^.{20,400}$/);
+});
+
 it.each(['"', '[', ']'])('does not hang on a quoted text that goes on with a long run of %s', (run) => {
   const value = `"Quoted" ${run.repeat(200_000)}`;
   const head = 'from: a\nto: all\ntime: 2026-03-20\ntype: message\nsubject: a';

@@ -42,7 +42,7 @@ export function readYaml(text: string, what: string, mostBytes: number): unknown
   const [error] = document.errors;
   if (error) {
     const { line, col } = lines.linePos(error.pos[0]);
-    throw malformed(what, `${error.message.split('\n')[0]?.slice(0, 200)} at line ${line}, column ${col}`);
+    throw malformed(what, `${error.message.split('\n')[0]} at line ${line}, column ${col}`);
   }
   tidy(document, what);
   try {
@@ -98,5 +98,7 @@ function excessive(cause: string): SconsoleError {
 }
 
 function malformed(what: string, problem: string): SconsoleError {
-  return new SconsoleError('invalid_request', `${what} is not valid YAML: ${problem}.`, { remedy: '' });
+  // The library quotes names and tokens whole.
+  const short = problem.length > 300 ? `${problem.slice(0, 200)}…${problem.slice(-100)}` : problem;
+  return new SconsoleError('invalid_request', `${what} is not valid YAML: ${short}.`, { remedy: '' });
 }
