@@ -130,9 +130,11 @@ it.for(['the same', 'another'])(
     const traffic = await openTraffic(host, where === 'another' ? disk.scratch : disk.path);
     const stop = traffic.start(host);
     for (const { spareBlocks, afterMs } of await draw(
-      fc.record({ spareBlocks: fc.nat(60), afterMs: fc.nat(200) }),
+      fc.record({ spareBlocks: fc.nat(60), afterMs: fc.nat(100) }),
       12,
     )) {
+      const uploads = traffic.accepted.upload.length;
+      await expect.poll(() => traffic.accepted.upload.length).toBeGreaterThan(uploads);
       await sleep(afterMs);
       const before = traffic.failures.length;
       disk.fill(spareBlocks);

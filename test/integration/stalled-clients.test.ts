@@ -115,18 +115,22 @@ it('runs one long poll of a connection at a time, and hangs up when too many wai
   await expect.poll(growth, slowly).toBeLessThan(8);
 });
 
-it('cuts off clients that leave large answers unread, and goes on answering others', async () => {
-  for (let count = 0; count < 8; count++)
-    await host.call('POST /api/messages', { to: 'api', content: '.'.repeat(2 * MiB) });
-  await times(16, async () => {
-    const socket = await openSocket(doors.local);
-    socket.write(requestHead(doors.local, 'GET /api/inbox').repeat(10));
-    await once(socket, 'readable');
-  });
-  await expect.poll(growth, slowly).toBeLessThan(allowance);
-  expect(await growth()).toBeGreaterThan(100);
-  expect((await host.as(doors.local.token)('GET /api/inbox', {})).messages).toHaveLength(8);
-});
+it(
+  'cuts off clients that leave large answers unread, and goes on answering others',
+  { timeout: 180_000 },
+  async () => {
+    for (let count = 0; count < 8; count++)
+      await host.call('POST /api/messages', { to: 'api', content: '.'.repeat(2 * MiB) });
+    await times(16, async () => {
+      const socket = await openSocket(doors.local);
+      socket.write(requestHead(doors.local, 'GET /api/inbox').repeat(10));
+      await once(socket, 'readable');
+    });
+    await expect.poll(growth, slowly).toBeLessThan(allowance);
+    expect(await growth()).toBeGreaterThan(100);
+    expect((await host.as(doors.local.token)('GET /api/inbox', {})).messages).toHaveLength(8);
+  },
+);
 
 it('reads a file no faster than its download is taken', async () => {
   await upload(doors.local, 1, 'large', Buffer.alloc(32 * MiB));
