@@ -18,6 +18,18 @@ async function changesIn(folder: string, count: number, mostMs: number) {
   watcher.close();
 }
 
+/** Resolves as the hub commits, just after a bridge did: most likely a message that the bridge has yet to tick off. */
+async function handOverIn(home: string, count: number) {
+  const reached = Promise.withResolvers<void>();
+  let [last, seen] = ['', 0];
+  const watcher = watch(home, (_event, name) => {
+    if (last === 'bridges.db-wal' && name === 'hub.db-wal' && ++seen === count) reached.resolve();
+    last = name ?? '';
+  });
+  await Promise.race([reached.promise, sleep(2000)]);
+  watcher.close();
+}
+
 it('loses, doubles and leaves nothing over 50 kills under load', { timeout: 600_000 * scale }, async () => {
   const scratch = scratchFolder();
   // Most of this test's time goes to starting hosts.
@@ -38,14 +50,18 @@ it('loses, doubles and leaves nothing over 50 kills under load', { timeout: 600_
     way: fc.constantFrom('mail', 'toVolume', 'toRoom', 'upload'),
     afterMs: fc.nat(150),
     folder: fc.option(fc.constantFrom(...busyFolders), { freq: 2 }),
+    amidImports: fc.constantFrom(true, false, false),
     changes: fc.integer({ min: 1, max: 3 }),
   });
 
-  for (const { way, afterMs, folder, changes } of await draw(moments, 50)) {
+  for (const { way, amidImports, afterMs, folder, changes } of await draw(moments, 50)) {
     const before = traffic.accepted[way].length;
     const stop = traffic.start(host, 2);
     await expect.poll(() => traffic.accepted[way].length, { interval: 5 }).toBeGreaterThan(before);
-    await (folder ? changesIn(folder, changes, 400) : sleep(afterMs));
+    if (amidImports) {
+      for (let count = 0; count < 8; count++) traffic.dropFiles();
+      await handOverIn(host.home, 1 + changes);
+    } else await (folder ? changesIn(folder, changes, 400) : sleep(afterMs));
     await Promise.all([host.kill('SIGKILL'), stop()]);
     traffic.look(host);
     host = await serve();

@@ -174,6 +174,7 @@ export async function openTraffic(first: ServedHost, bridged: string) {
     accepted,
     failures,
     look,
+    dropFiles,
 
     /**
      * Runs until the function that it returns is called. On a slow machine that is longer, so `mostBridged` can
