@@ -7,7 +7,7 @@ import { agentsEach, machineCount, TeamLoad } from './team-load.ts';
 
 const rounds = 3;
 /** In ms. The rest lets the last contender's state reports be fetched before the next is measured. */
-const [phase, rest] = [2500, 500];
+const [phase, rest] = [2000, 500];
 
 interface Contender {
   latencies: number[];
