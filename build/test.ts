@@ -1,4 +1,8 @@
-/** `npm test [-- STEP…]`: every check in turn. A failed step does not hide the results of later ones. */
+/** `npm test [-- STEP…]`: every check. A failed step does not hide the results of later ones. */
+import type { StdioOptions } from 'node:child_process';
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { getElectron, hasDisplay } from './bootstrap/electron-binary.cjs';
 import { exitLike, fail, findOnPath, runAttached, say } from './bootstrap/programs.cjs';
 import { getChromium } from './test-browser.ts';
@@ -21,14 +25,50 @@ const steps: Record<string, string[][]> = {
   live: [[node, 'test/live/run.ts']],
 };
 
-async function passes(commands: string[][]): Promise<boolean> {
+/** These spend much of their time waiting, so they run beside the others. */
+const waitingSteps = ['package', 'live'];
+
+type Step = [name: string, commands: string[][]];
+
+async function passes(commands: string[][], stdio: StdioOptions): Promise<boolean> {
   let passed = true;
   for (const [program = '', ...args] of commands) {
-    const ending = await runAttached(program, args);
+    const ending = await runAttached(program, args, { stdio });
     if (ending.signal || ending.code === 130) exitLike(ending);
     passed &&= ending.code === 0;
   }
   return passed;
+}
+
+function runShown([name, commands]: Step): Promise<boolean> {
+  console.log(`\n── ${name}`);
+  return passes(commands, 'inherit');
+}
+
+/** Shows a step's output in one piece at its end. */
+async function runAside([name, commands]: Step): Promise<boolean> {
+  const folder = mkdtempSync(join(tmpdir(), 'sconsole-step-'));
+  const output = openSync(join(folder, name), 'a');
+  try {
+    return await passes(commands, ['ignore', output, output]);
+  } finally {
+    closeSync(output);
+    console.log(`\n── ${name}\n${readFileSync(join(folder, name), 'utf8')}── end of ${name}\n`);
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** Gives a line for each step. */
+async function runInTurn(plan: Step[], run: (step: Step) => Promise<boolean>): Promise<string[]> {
+  const summary: string[] = [];
+  for (const step of plan) {
+    const began = performance.now();
+    const passed = await run(step);
+    const seconds = ((performance.now() - began) / 1000).toFixed(1);
+    summary.push(`${passed ? 'ok    ' : 'FAILED'} ${step[0].padEnd(10)} ${seconds.padStart(6)} s`);
+    if (!passed) process.exitCode = 1;
+  }
+  return summary;
 }
 
 async function runSteps(chosen: string[]): Promise<void> {
@@ -41,16 +81,10 @@ async function runSteps(chosen: string[]): Promise<void> {
     else if (!hasDisplay() && display.length === 0)
       say('There is no display and no xvfb-run, so the desktop tests will be skipped.');
   }
-  const summary: string[] = [];
-  for (const [name, commands] of plan) {
-    console.log(`\n── ${name}`);
-    const began = performance.now();
-    const passed = await passes(commands);
-    const seconds = ((performance.now() - began) / 1000).toFixed(1);
-    summary.push(`${passed ? 'ok    ' : 'FAILED'} ${name.padEnd(10)} ${seconds.padStart(6)} s`);
-    if (!passed) process.exitCode = 1;
-  }
-  console.log(`\n${summary.join('\n')}`);
+  const aside = chosen.length === 0 ? plan.filter(([name]) => waitingSteps.includes(name)) : [];
+  const shown = plan.filter((step) => !aside.includes(step));
+  const summary = await Promise.all([runInTurn(shown, runShown), runInTurn(aside, runAside)]);
+  console.log(`\n${summary.flat().join('\n')}`);
 }
 
 await runSteps(process.argv.slice(2)).catch(fail);

@@ -1,8 +1,8 @@
 /**
- * Runs the live tests: `node test/live/run.ts [--latest] [--use CLI@VERSION]… [vitest arguments]`.
+ * Runs the live tests: `npm run test:live -- [--latest] [--use CLI@VERSION]… [vitest arguments]`.
  * The real agent CLIs see only loopback, a cleared environment, a scratch HOME and fake keys.
  */
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -54,7 +54,6 @@ try {
     versions.map(([cli, version]) => [cli, install(cli, version, runIsolated)]),
   );
   console.log(`Live tests with ${versions.map((pair) => pair.join(' ')).join(', ')}`);
-  execFileSync(process.execPath, ['build/bundle.ts', 'node'], { cwd: root, stdio: 'inherit' });
   const vitest = [
     process.execPath,
     'node_modules/vitest/vitest.mjs',
