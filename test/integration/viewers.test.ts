@@ -19,7 +19,7 @@ it('a late viewer gets the screen and the scrollback, then types and resizes', a
   viewer.close();
 });
 
-it('a long scrollback follows a first snapshot of its end', async () => {
+it('a long scrollback follows a first snapshot of the screen', async () => {
   await startScript(host, 'long', 'seq 1 3000; sleep 600');
   await untilText(host, 'long', '3000');
   const viewer = await openViewer(host, 'long');

@@ -13,8 +13,8 @@ const mostUnpainted = 2 * 2 ** 20;
 /** In ms. Output that follows other output is gathered for this long, so that a flood goes in few frames. */
 const gatherMs = 4;
 
-/** A full scrollback takes both ends tens of ms, so a snapshot has this many lines and the whole follows in a lull. */
-const firstLines = 500;
+/** A full scrollback takes both ends tens of ms, so one of more lines than this follows the screen, in a lull. */
+const mostLinesAtOnce = 500;
 /** A lull is this many ms with at most this many bytes, which a spinner stays under. */
 const lull = { ms: 250, bytes: 64 * 1024 };
 
@@ -54,8 +54,9 @@ export class Viewer {
 
   #catchUp(): void {
     clearTimeout(this.#awaitingLull);
-    this.#sendSnapshot({ scrollback: firstLines });
-    if (this.#terminal.mirror.scrollbackLines > firstLines) this.#sendAllInLull();
+    if (this.#terminal.mirror.scrollbackLines <= mostLinesAtOnce) return this.#sendSnapshot({});
+    this.#sendSnapshot({ scrollback: 0 });
+    this.#sendAllInLull();
   }
 
   #sendAllInLull(): void {
