@@ -119,8 +119,8 @@ it(
   'cuts off clients that leave large answers unread, and goes on answering others',
   { timeout: 180_000 },
   async () => {
-    for (let count = 0; count < 8; count++)
-      await host.call('POST /api/messages', { to: 'api', content: '.'.repeat(2 * MiB) });
+    await host.call('PUT /api/settings/:key', { key: 'limits.messageBytes', value: 16 * MiB });
+    await host.call('POST /api/messages', { to: 'api', content: '.'.repeat(16 * MiB) });
     await times(16, async () => {
       const socket = await openSocket(doors.local);
       socket.write(requestHead(doors.local, 'GET /api/inbox').repeat(10));
@@ -128,7 +128,7 @@ it(
     });
     await expect.poll(growth, slowly).toBeLessThan(allowance);
     expect(await growth()).toBeGreaterThan(100);
-    expect((await host.as(doors.local.token)('GET /api/inbox', {})).messages).toHaveLength(8);
+    expect((await host.as(doors.local.token)('GET /api/inbox', {})).messages).toHaveLength(1);
   },
 );
 

@@ -2,12 +2,13 @@ import { on } from 'node:events';
 import type { DeliveryState, InboxPage, Message } from '#shared/contracts/mail.ts';
 import { SconsoleError } from '#shared/errors.ts';
 import { ifDiskFull } from '../../storage/full-disk.ts';
-import { pageOf, type PageRequest } from '../../storage/page.ts';
+import type { PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
 import { reportStates } from '../relay/outbox.ts';
 import type { Change } from '../storage/store.ts';
 import { waitingForDispatch } from './bells.ts';
+import { pageOfMail } from './mail-page.ts';
 import { findMail, presentMail, selectVisibleMail, type MailRow } from './messages.ts';
 
 const unseenStates = ['delivered', 'rung'] as const;
@@ -26,15 +27,13 @@ export async function listInbox(
   page: PageRequest,
   only?: 'unseen',
 ): Promise<InboxPage> {
-  const found = await selectVisibleMail(hub.store.db, reader)
+  const unhandled = selectVisibleMail(hub.store.db, reader)
     .where('recipient_id', '=', reader.id)
     .where('handled_at', 'is', null)
     .where('deliveries.seq', '>', Number(page.after ?? 0))
     .$if(only === 'unseen', (query) => query.where('state', 'in', unseenStates))
-    .orderBy('deliveries.seq')
-    .limit(page.limit + 1)
-    .execute();
-  const { rows, next } = pageOf(found, page.limit, (row) => row.delivery_seq);
+    .orderBy('deliveries.seq');
+  const { rows, next } = await pageOfMail(unhandled, page.limit, (row) => row.delivery_seq);
   const messages = await show(hub, reader, rows);
   if (reader.id !== hub.directory.machine.coordinatorId) return { messages, next };
   return { messages, next, waiting: await waitingForDispatch(hub, reader) };

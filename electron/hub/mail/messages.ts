@@ -11,7 +11,7 @@ import { noticeFor } from './notice.ts';
 export type MailRow = Selectable<Tables['messages']> &
   Omit<Selectable<Tables['deliveries']>, 'seq'> & { delivery_seq: number };
 
-type MailQuery = SelectQueryBuilder<Tables, 'messages' | 'deliveries', MailRow>;
+export type MailQuery = SelectQueryBuilder<Tables, 'messages' | 'deliveries', MailRow>;
 
 export function selectMail(db: Database): MailQuery {
   return db

@@ -3,6 +3,7 @@ import type { Message, ThreadSummary } from '#shared/contracts/mail.ts';
 import { pageOf, type PageRequest } from '../../storage/page.ts';
 import type { Hub } from '../hub.ts';
 import type { Party } from '../identity/party.ts';
+import { pageOfMail } from './mail-page.ts';
 import { presentMail, selectVisibleMail } from './messages.ts';
 import { latestThreads } from './thread-members.ts';
 
@@ -70,13 +71,11 @@ export async function readThread(
   thread: string,
   page: PageRequest,
 ): Promise<MessagePage> {
-  const found = await selectVisibleMail(hub.store.db, reader)
+  const earlier = selectVisibleMail(hub.store.db, reader)
     .where('thread', '=', thread)
     .where('messages.seq', '<', before(page))
-    .orderBy('messages.seq', 'desc')
-    .limit(page.limit + 1)
-    .execute();
-  const { rows, next } = pageOf(found, page.limit, (row) => row.seq);
+    .orderBy('messages.seq', 'desc');
+  const { rows, next } = await pageOfMail(earlier, page.limit, (row) => row.seq);
   return { messages: rows.map((row) => presentMail(hub, reader, row)), next };
 }
 

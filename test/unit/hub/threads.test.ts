@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { listThreads } from '../../../electron/hub/mail/threads.ts';
+import { listInbox } from '../../../electron/hub/mail/inbox.ts';
+import { listThreads, readThread } from '../../../electron/hub/mail/threads.ts';
 import { Machines } from './machines.ts';
 
 it('lists each agent’s threads once, latest first, however much mail has come since their table was written', async () => {
@@ -40,4 +41,25 @@ it('lists each agent’s threads once, latest first, however much mail has come 
   const { last_seq } = await hub.store.db.selectFrom('thread_progress').selectAll().executeTakeFirstOrThrow();
   expect(last_seq).toBeGreaterThan(1000);
   expect(last_seq).toBeLessThan(sent.length);
+});
+
+it('ends a page of long messages early, and gives the rest on the next', async () => {
+  const machines = new Machines();
+  onTestFinished(() => machines.close());
+  const { hub, agent, send } = await machines.add('ada', ['api', 'web']);
+  const long = '語'.repeat(80_000);
+  const ids = [(await send('api', 'web', long)).id];
+  while (ids.length < 7) ids.push((await send('api', 'web', long, { replyTo: ids[0] })).id);
+
+  const lists = [
+    [ids, (after?: string) => listInbox(hub, agent('web'), { limit: 100, after })],
+    [ids.toReversed(), (after?: string) => readThread(hub, agent('web'), ids[0]!, { limit: 100, after })],
+  ] as const;
+  for (const [order, read] of lists) {
+    const first = await read();
+    const second = await read(first.next!);
+    expect(first.messages.map(({ id }) => id)).toEqual(order.slice(0, 5));
+    expect(second.messages.map(({ id }) => id)).toEqual(order.slice(5));
+    expect(second.next).toBeNull();
+  }
 });
