@@ -69,6 +69,22 @@ test('a restored team hub keeps the mail that was on its way, and hands out no n
   expect(await sharingOf(bobAgain, 'shop')).toBe('shared');
 });
 
+test('a machine that was revoked since the backup stays out of a restored team', async () => {
+  const { ada, bob } = await pair();
+  await bob.kill();
+  const backup = await backUp(ada);
+  const machines = async () => (await ada.call('GET /api/team', {})).machines;
+  const lost = (await machines()).find(({ owner }) => owner === 'bob')!;
+  await ada.call('DELETE /api/team/machines/:id', { id: lost.id });
+
+  await restore(ada, backup);
+  await expect.poll(async () => (await machines()).map(({ owner }) => owner)).toEqual(['ada']);
+  const bobAgain = await host({ scratch: bob.scratch });
+  await expect
+    .poll(async () => JSON.stringify(await bobAgain.call('GET /api/team', {})))
+    .toContain('revoked');
+});
+
 test('a volume’s mail is taken in once after a restore, whether it came before or after the backup', async () => {
   const ada = await host({});
   const api = await agent(ada, 'api');

@@ -57,6 +57,7 @@ test('a running host goes back to its backup, sets the later data aside, and wor
   symlinkSync(join(ada.scratch, 'linked.txt'), join(ada.home, `agent_upload/${api.id}/link`));
   await startPractice(ada, 'worker');
   await next();
+  const leaked = await agent(ada, 'leaked');
   const report = await runJson(['backup', join(ada.scratch, 'deep/backup')], { env: ada.env });
   expect(report).toMatchObject({ left_out: [`agent_upload/${api.id}/link`], team_hub_on_postgres: false });
   const inside = readdirSync(report.backup, { recursive: true, encoding: 'utf8' });
@@ -72,6 +73,7 @@ test('a running host goes back to its backup, sets the later data aside, and wor
   await upload(files, api.id, 'plan.txt', 'third');
   await ada.call('PUT /api/settings/:key', { key: 'theme', value: 'light' });
   await next();
+  await ada.call('DELETE /api/agents/:agent', { agent: 'leaked' });
   const { set_aside, restarted } = await restore(ada, report.backup);
 
   expect(restarted).toBe(true);
@@ -89,6 +91,7 @@ test('a running host goes back to its backup, sets the later data aside, and wor
   expect((await ada.call('GET /api/settings', {})).theme).toBe('dark');
   expect(readFileSync(join(ada.home, 'profiles/notes.txt'), 'utf8')).toBe('from dotfiles');
   expect(await next()).toBe(3);
+  await expect(leaked.inbox()).rejects.toMatchObject({ code: 'unauthenticated' });
   await api.send('api', 'restored');
   expect((await api.call('GET /api/inbox', { after: cursor })).messages).toMatchObject([
     { content: 'restored' },
@@ -140,10 +143,18 @@ test('a backup taken under sends and uploads is whole, and opens in another fold
 
 test('what cannot be backed up or restored is refused, and changes nothing', async () => {
   const { ada, api } = await withMail();
-  const good = await backUp(ada);
+  // A link to a drive that looks empty.
+  mkdirSync(join(ada.scratch, 'drive/lost+found'), { recursive: true });
+  symlinkSync(join(ada.scratch, 'drive'), join(ada.scratch, 'backup'));
+  await backUp(ada);
+  const good = join(ada.scratch, 'drive');
+  expect(readdirSync(good).sort()).toEqual(['hub.db', 'lost+found', 'manifest.json', 'station.db']);
   expect(await complaintOf(ada, 'backup', good)).toContain('already exists');
-  expect(await complaintOf(ada, 'backup', join(ada.home, 'agent_upload/copy'))).toContain('among the data');
-  expect(await complaintOf(ada, 'restore', ada.scratch)).toContain('is not a backup');
+  expect(await complaintOf(ada, 'backup', join(ada.home, 'team/a/copy'))).toContain('among the data');
+  expect(existsSync(join(ada.home, 'team/a'))).toBe(false);
+  expect(await complaintOf(ada, 'backup', join(ada.home, 'restore/checked'))).toContain('a restore clears');
+  expect(await complaintOf(ada, 'restore', join(good, 'hub.db'))).toContain('Unpack an archive first');
+  expect(await complaintOf(ada, 'restore', ada.scratch)).toMatch(/is not a backup.*inside: backup, drive/);
   await api.send('api', 'after');
 
   const edit = (path: string, change: (text: string) => string) =>

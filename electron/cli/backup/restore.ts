@@ -20,6 +20,7 @@ export const restore = defineCommand({
       ...(set_aside
         ? [`The data that it replaced is in ${set_aside}. Delete that when you no longer need it.`]
         : []),
+      'Tokens, phones and machines that were revoked since the backup stay revoked only if the replaced data was this machine’s and could be read. Otherwise revoke them again.',
       restarted
         ? 'The host has started again. `sconsole open` gives a new link to the console.'
         : 'Open the app, or run `sconsole serve`.',

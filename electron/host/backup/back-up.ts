@@ -1,21 +1,13 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { realpath, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { codeOf, messageOf } from '#shared/errors.ts';
-import {
-  consume,
-  digestOf,
-  ifAbsent,
-  makeFolder,
-  moveDurably,
-  openOrdinary,
-  type OpenFile,
-} from '../../hub/files/disk.ts';
+import { messageOf } from '#shared/errors.ts';
+import { consume, digestOf, ifAbsent, openOrdinary, type OpenFile } from '../../hub/files/disk.ts';
 import { checkDatabase } from '../../storage/sqlite.ts';
 import { checkHubExists, databases } from '../databases.ts';
-import { findFiles, isData } from './contents.ts';
+import { findFiles } from './contents.ts';
 import { copyFile } from './copy-file.ts';
+import { checkIsFree, complete, makePartial } from './destination.ts';
 import { writeManifest, type Entry } from './manifest.ts';
 import { Snapshot } from './snapshot.ts';
 
@@ -40,10 +32,7 @@ export async function backUp(home: string, target: string): Promise<BackupReport
     checkDatabase(join(home, file), format, 'thorough');
   let partial: string | undefined;
   try {
-    await makeFolder(dirname(target));
-    const within = relative(await realpath(home), join(await realpath(dirname(target)), basename(target)));
-    if (isData(within.split(sep)[0] ?? '')) throw new Error('it would lie among the data that it copies');
-    partial = await mkdtemp(`${target}.partial-`);
+    partial = await makePartial(home, target);
     const takenAt = Date.now();
     const copies = new Copies(home, partial);
     await copies.addDatabases();
@@ -54,22 +43,13 @@ export async function backUp(home: string, target: string): Promise<BackupReport
       team_hub_on_postgres: copies.entries.has('team/postgresql.json'),
     };
     writeManifest(partial, { ...facts, files });
-    await moveDurably(partial, target);
+    await complete(partial, target);
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
     return { backup: target, files: files.length, bytes, left_out: copies.leftOut, ...facts };
   } catch (error) {
     if (partial) await rm(partial, { recursive: true, force: true });
     throw new Error(`No backup was made at ${target}: ${messageOf(error)}.`, { cause: error });
   }
-}
-
-function checkIsFree(target: string): void {
-  try {
-    if (!existsSync(target) || readdirSync(target).length === 0) return;
-  } catch (error) {
-    if (codeOf(error) !== 'ENOTDIR') throw error;
-  }
-  throw new Error(`${target} already exists, and a backup replaces nothing. Give a new or an empty folder.`);
 }
 
 /** The databases come first: the host stores bytes before it records them, so what they name is there to copy. */

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { z } from 'zod';
 import { sha256 } from '#shared/contracts/file-names.ts';
@@ -8,7 +8,7 @@ import { writeFileAtomically } from '../../storage/atomic-file.ts';
 import { version } from '../version.ts';
 import { isData } from './contents.ts';
 
-const fileName = 'manifest.json';
+export const manifestName = 'manifest.json';
 /** Of the backup's own layout. Each database has a format of its own. */
 const latestFormat = 1;
 
@@ -42,7 +42,7 @@ export function writeManifest(
     files_sha256: digestOf(contents.files),
     ...contents,
   };
-  writeFileAtomically(join(folder, fileName), `${JSON.stringify(whole satisfies Manifest, null, 2)}\n`);
+  writeFileAtomically(join(folder, manifestName), `${JSON.stringify(whole satisfies Manifest, null, 2)}\n`);
 }
 
 export function readManifest(folder: string): Manifest {
@@ -51,7 +51,7 @@ export function readManifest(folder: string): Manifest {
   if (written && written.sconsole_backup > latestFormat) throw newerBackup(folder, written.version);
   const read = manifest.safeParse(json).data;
   if (!read || read.files_sha256 !== digestOf(read.files))
-    throw damagedBackup(folder, `${fileName} is not whole`);
+    throw damagedBackup(folder, `${manifestName} is not whole`);
   return read;
 }
 
@@ -69,15 +69,21 @@ export function newerBackup(folder: string, writtenBy: string): Error {
 
 function readJson(folder: string): unknown {
   try {
-    return JSON.parse(readFileSync(join(folder, fileName), 'utf8'));
+    return JSON.parse(readFileSync(join(folder, manifestName), 'utf8'));
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR') throw error;
-    throw new Error(
-      `${folder} is not a backup: it has no ${fileName}. Give a folder that \`sconsole backup\` made.`,
-      { cause: error },
-    );
+    throw new Error(`${folder} ${whyNoBackup(folder)}`, { cause: error });
   }
+}
+
+function whyNoBackup(path: string): string {
+  const remedy = 'Give a folder that `sconsole backup` made.';
+  if (!existsSync(path)) return `does not exist. ${remedy}`;
+  if (!statSync(path).isDirectory()) return `is a file. ${remedy} Unpack an archive first.`;
+  const inner = readdirSync(path).filter((name) => existsSync(join(path, name, manifestName)));
+  const hint = inner.length > 0 ? ` It may be one of those inside: ${inner.join(', ')}.` : '';
+  return `is not a backup: it has no ${manifestName}. ${remedy}${hint}`;
 }
 
 function digestOf(files: Entry[]): string {

@@ -18,7 +18,8 @@ interface Rewind {
 
 interface Carry {
   read: string;
-  write: string;
+  /** Each runs for every row that was read. */
+  writes: string[];
 }
 
 const raiseCounter = (where: string): string =>
@@ -34,7 +35,14 @@ const rewinds: Rewind[] = [
     carried: [
       {
         read: 'select project, name, value from counters where project not in (select project from replicas where joined)',
-        write: raiseCounter('true'),
+        writes: [raiseCounter('true')],
+      },
+      {
+        read: 'select id from revoked_tokens',
+        writes: [
+          'delete from tokens where id = @id',
+          'insert or ignore into revoked_tokens (id) values (@id)',
+        ],
       },
     ],
   },
@@ -45,14 +53,36 @@ const rewinds: Rewind[] = [
     carried: [
       {
         read: 'select project, name, value from counters',
-        write: raiseCounter('@project in (select name from shared_projects)'),
+        writes: [raiseCounter('@project in (select name from shared_projects)')],
+      },
+      // A machine's ids stay reserved when it is revoked or leaves. Its mail was bounced then.
+      {
+        read: 'select distinct machine_id as id from party_ids where machine_id not in (select id from machines)',
+        writes: [
+          'delete from machines where id = @id and not is_hub',
+          "delete from parcels where to_machine = @id or (from_machine = @id and type = 'decision')",
+          "update stamps set stamp = lower(hex(randomblob(8))) where view in ('directory', 'presence:' || @id)",
+        ],
+      },
+      // One that has joined again has a new credential, and the earlier one must not come back.
+      {
+        read: 'select id, credential_hash from machines',
+        writes: ['update machines set credential_hash = @credential_hash where id = @id and not is_hub'],
+      },
+      {
+        read: 'select json_group_array(id) as unused from invitations where not used',
+        writes: [
+          'delete from invitations where not used and id not in (select value from json_each(@unused))',
+        ],
       },
       // Their senders have let go of them, so this is the only copy that is still on its way.
       {
         read: 'select id, to_machine, from_machine, type, bytes, sender, parcel from parcels',
-        write: `insert or ignore into parcels (id, to_machine, from_machine, type, bytes, sender, parcel)
+        writes: [
+          `insert or ignore into parcels (id, to_machine, from_machine, type, bytes, sender, parcel)
           select @id, @to_machine, @from_machine, @type, @bytes, @sender, @parcel
           where @to_machine in (select id from machines)`,
+        ],
       },
     ],
   },
@@ -86,18 +116,28 @@ function skipUsedNumbers(database: Sqlite.Database, table: string): void {
 
 function carryOver(database: Sqlite.Database, presentPath: string, { whose, carried }: Rewind): void {
   if (!existsSync(presentPath)) return;
-  let present: Sqlite.Database | undefined;
-  try {
-    present = new Sqlite(presentPath, { readonly: true });
-    if (present.prepare(whose).pluck().get() !== database.prepare(whose).pluck().get()) return;
-    for (const { read, write } of carried) {
-      const insert = database.prepare(write);
-      for (const row of present.prepare(read).safeIntegers().iterate()) insert.run(row);
+  unlessUnreadable(() => {
+    const present = new Sqlite(presentPath, { readonly: true });
+    try {
+      if (present.prepare(whose).pluck().get() !== database.prepare(whose).pluck().get()) return;
+      for (const carry of carried) unlessUnreadable(() => copyRows(present, database, carry));
+    } finally {
+      present.close();
     }
+  });
+}
+
+function copyRows(from: Sqlite.Database, to: Sqlite.Database, { read, writes }: Carry): void {
+  const statements = writes.map((text) => to.prepare(text));
+  for (const row of from.prepare(read).safeIntegers().iterate())
+    for (const statement of statements) statement.run(row);
+}
+
+function unlessUnreadable(work: () => void): void {
+  try {
+    work();
   } catch (error) {
     // Damage is the usual reason for a restore. What could be read is kept.
     if (!/^SQLITE_(CORRUPT|NOTADB|ERROR|CANTOPEN|IOERR_(SHORT_)?READ)/.test(codeOf(error) ?? '')) throw error;
-  } finally {
-    present?.close();
   }
 }

@@ -79,6 +79,11 @@ export class Tokens {
   async revoke(change: Change, matches: (token: Token) => boolean): Promise<number> {
     const digests = [...this.#byHash].filter(([, token]) => matches(token)).map(([digest]) => digest);
     if (digests.length === 0) return 0;
+    await change.db
+      .insertInto('revoked_tokens')
+      .columns(['id'])
+      .expression(change.db.selectFrom('tokens').select('id').where('hash', 'in', digests))
+      .execute();
     await change.db.deleteFrom('tokens').where('hash', 'in', digests).execute();
     change.afterCommit(() => digests.forEach((digest) => this.#byHash.delete(digest)));
     return digests.length;

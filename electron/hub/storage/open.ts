@@ -9,6 +9,7 @@ import { addBridgedNames } from './migrations/005-bridged-names.ts';
 import { addProjects } from './migrations/006-projects.ts';
 import { addSearch } from './migrations/007-search.ts';
 import { addReplicas } from './migrations/008-replicas.ts';
+import { addRevokedTokens } from './migrations/009-revoked-tokens.ts';
 import type { Database, Tables } from './tables.ts';
 
 /** Append only: a database's format number is how many of these it has had. */
@@ -21,6 +22,7 @@ const migrations = [
   addProjects,
   addSearch,
   addReplicas,
+  addRevokedTokens,
 ];
 
 export const hubFormat = migrations.length;
