@@ -148,9 +148,11 @@ export class Team {
       if (role === 'member') await this.#farewell.say(left);
       if (teamHub) {
         const { id, name } = this.#options.hub.directory.machine;
-        await write(teamHub, (change) => removeMachine(change, { id, name, owner: left.owner }));
+        // Also while its database is away, or a host in no team would go on serving one.
+        await write(teamHub, (change) => removeMachine(change, { id, name, owner: left.owner })).finally(() =>
+          this.#hosting.close(),
+        );
       }
-      await this.#hosting.close();
     });
   }
 

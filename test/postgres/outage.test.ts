@@ -47,5 +47,9 @@ test.skipIf(!suiteCluster)(
         entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(postgres.password),
     );
     expect(leaks).toEqual([]);
+
+    await postgres.halt();
+    await adaAgain.call('POST /api/team/leave', {}).catch(() => undefined);
+    expect(await teamOf(adaAgain)).toMatchObject({ role: 'none', addresses: [] });
   },
 );

@@ -2,6 +2,8 @@ import { randomInt } from 'node:crypto';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { codeOf } from '#shared/errors.ts';
+import { linkHandlers } from '../../electron/team/team-hub/handlers.ts';
+import { authenticate } from '../../electron/team/team-hub/members.ts';
 import { write } from '../../electron/team/team-hub/team-hub.ts';
 import { bareMachine, bareTeam, clientOf, folderForTest, openHosting } from '../rig/bare-team.ts';
 import { mailParcel } from '../rig/mock-team-hub.ts';
@@ -210,6 +212,22 @@ describe.skipIf(!suiteCluster)('between two team hubs', () => {
     expect((await ada.fetch()).parcels).toHaveLength(1);
   });
 
+  test('a write that its sender gave up does not undo a later one', async () => {
+    const { one, bob, ask, id } = await sharedProject();
+    const member = await authenticate(one.hub.db, bob.applicant.credential_hash);
+    const [late, givenUp] = [linkHandlers(one.hub), AbortSignal.abort()];
+    const lease = (glob: string) => ({ id, author: bob.party, globs: [glob] });
+    await ask(bob, 'lock', { globs: ['kept'] });
+    const before = await stampsOf(bob);
+    await Promise.allSettled([
+      late['POST /team/publish']({ listing: { parties: [], coordinator_id: null } }, member, givenUp),
+      late['POST /team/projects/unlock'](lease('kept'), member, givenUp),
+      late['POST /team/projects/lock'](lease('released'), member, givenUp),
+    ]);
+    expect((await stampsOf(bob)).directory).toBe(before.directory);
+    expect(await one.hub.db.selectFrom('locks').select('glob').execute()).toEqual([{ glob: 'kept' }]);
+  });
+
   test('text that PostgreSQL cannot store is the caller’s fault, and not an outage', async () => {
     const { ada, ask } = await sharedProject();
     expect(await ask(ada, 'next', { counter: 'n', key: 'a\0b' })).toMatchObject({
@@ -238,7 +256,7 @@ async function sharedProject() {
     });
   const post = (machine: Machine, submission: object) =>
     ask(machine, 'post', { submission: { room: 'general', channel: 'api', subject: 'Hi', ...submission } });
-  return { ...team, ask, post, start: end };
+  return { ...team, id, ask, post, start: end };
 }
 
 describe.skipIf(!suiteCluster)('in a project on two team hubs', () => {

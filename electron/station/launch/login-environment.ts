@@ -26,9 +26,13 @@ export function loginShell(env: NodeJS.ProcessEnv): string {
  * shell's rc files add. It can hold secrets, so it is never logged.
  */
 export async function loginEnvironment(env: NodeJS.ProcessEnv = process.env): Promise<Login> {
-  const own = Object.fromEntries(
-    Object.entries(env).filter(([, value]) => value !== undefined),
-  ) as Environment;
+  // Agents can write what runs in it, git hooks too, and whoever has the team's database owns the team.
+  const withheld = ['SCONSOLE_DATABASE_URL', ...(env.SCONSOLE_DATABASE_URL ? ['PGPASSWORD'] : [])];
+  const passedOn = (variables: NodeJS.ProcessEnv): Environment =>
+    Object.fromEntries(
+      Object.entries(variables).filter(([name, value]) => value !== undefined && !withheld.includes(name)),
+    ) as Environment;
+  const own = passedOn(env);
   if (process.platform === 'win32') return { env: own };
   const { env: login, problem } = await askShell(own);
   if (problem) return { env: own, problem };
@@ -36,7 +40,7 @@ export async function loginEnvironment(env: NodeJS.ProcessEnv = process.env): Pr
   const loginPath = login.PATH?.split(delimiter) ?? [];
   const ownOnly = own.PATH?.split(delimiter).filter((folder) => !loginPath.includes(folder)) ?? [];
   const PATH = [...new Set([...ownOnly, ...loginPath])].filter(Boolean).join(delimiter);
-  return { env: { ...own, ...login, PATH } };
+  return { env: { ...own, ...passedOn(login), PATH } };
 }
 
 function askShell(env: Environment): Promise<Login> {

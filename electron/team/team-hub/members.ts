@@ -63,6 +63,11 @@ export function writeAs<T>(
   );
 }
 
+/** Call within a write that replaces something. A sender that gave up may since have written anew through another process. */
+export function checkStillAwaited(signal: AbortSignal): void {
+  if (signal.aborted) throw new SconsoleError('team_hub_away', 'The request was given up before its turn.');
+}
+
 /** For a write that changes only what is the machine's own, and perhaps one project. Others' run beside it. */
 export function scopeOf({ machine }: Member, projectId?: string): Scope {
   return projectId === undefined ? [machine.id] : [machine.id, projectId];

@@ -58,7 +58,8 @@ async function listenOn(client: Client, channel: string, hearer: Hearer, signal:
   for (;;) {
     hearer.back();
     await broken.rest(heartbeat, signal);
-    if (signal.aborted) return client.end();
+    // A silent server would never answer the goodbye.
+    if (signal.aborted) return void client.end();
     await client.query('select');
   }
 }

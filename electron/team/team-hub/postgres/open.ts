@@ -8,7 +8,7 @@ import type { Place } from '../place.ts';
 import { countOthers } from '../processes.ts';
 import type { Certificates, KeyPair, Storage } from '../storage.ts';
 import type { TeamDatabase, TeamTables } from '../tables.ts';
-import { readUrl } from './connection.ts';
+import { readUrl, withDeadlines } from './connection.ts';
 import { postgresEngine } from './engine.ts';
 import { checkFolder, markFolder, markOf } from './files-folder.ts';
 import { withSchema } from './schema.ts';
@@ -26,7 +26,7 @@ export async function openOnPostgres(
   const seat = place.seat.read();
   if (!seat) checkNoSqliteTeam(place);
   const process = seat?.process ?? randomUUID();
-  const { team, schema } = await withSchema(config, async (db, name) => {
+  const { team, schema } = await withSchema(withDeadlines(config), async (db, name) => {
     const stored = await db.selectFrom('team').selectAll().executeTakeFirst();
     if (seat && seat.team !== stored?.id) throw wrongDatabase(place, stored);
     if (!stored) {

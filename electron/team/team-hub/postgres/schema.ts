@@ -1,18 +1,17 @@
 import { sql } from 'kysely';
-import type { ClientConfig } from 'pg';
 import { SconsoleError } from '#shared/errors.ts';
 import { teamFormat, migrateFrom } from '../migrations/migrations.ts';
 import type { TeamDatabase } from '../tables.ts';
-import { connect } from './connection.ts';
+import { connect, type Connection } from './connection.ts';
 import { explain } from './failures.ts';
 import { takeLocks } from './locks.ts';
 
 /**
- * Brings the tables up to date and does `work`, in one transaction with no time limit and no other write beside it.
+ * Brings the tables up to date and does `work`, in one transaction with no other write beside it.
  * So processes can start together, and a refusal leaves the database as it was.
  */
 export async function withSchema<T>(
-  config: ClientConfig,
+  config: Connection,
   work: (db: TeamDatabase, schema: string) => Promise<T>,
 ): Promise<T> {
   const connection = connect(config);
