@@ -29,6 +29,4 @@ const server = createServer((request, response) => {
   });
 });
 server.keepAliveTimeout = 0;
-server.listen(0, '127.0.0.1', () =>
-  console.log(`http://127.0.0.1:${(server.address() as AddressInfo).port}`),
-);
+server.listen(0, '127.0.0.1', () => console.log(String((server.address() as AddressInfo).port)));

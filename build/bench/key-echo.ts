@@ -6,7 +6,7 @@ import { serveHost, type ServedHost } from '../../test/rig/served-host.ts';
 import { terminalSocket } from '../../test/rig/viewer.ts';
 import { amount, interleaved, percentile, secondsOf, until, type Row } from './measure.ts';
 import { sampleSize, writeSample } from './sample-output.ts';
-import { hostSenders, startLoad } from './send-load.ts';
+import { addSendingAgents, httpSender, startLoad } from './send-load.ts';
 
 const rounds = 4;
 const keysEachRound = 100;
@@ -20,7 +20,7 @@ export async function keyEcho(): Promise<Row[]> {
   const host = await serveHost();
   try {
     const sample = writeSample(host.scratch, 20e6);
-    const senders = await hostSenders(host, senderCount);
+    const senders = await Promise.all((await addSendingAgents(host, senderCount)).map(httpSender));
     const keyboard = await watch(host, 'typed', 'stty raw -echo; printf ready; exec cat');
     const echoMs = { quiet: [] as number[], busy: [] as number[] };
     const load = { sends: 0, bytes: 0, seconds: 0 };

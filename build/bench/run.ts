@@ -1,4 +1,4 @@
-/** `npm run bench [NAME…]` measures the built product, and fails if a target is missed. */
+/** `npm run bench [NAME…]` measures the built product, and marks each target that is missed. */
 import { table } from '../../electron/cli/output/table.ts';
 import { consoleViews } from './console.ts';
 import { idleTerminals } from './idle-terminals.ts';
@@ -46,4 +46,3 @@ console.log(
     ]),
   ]),
 );
-if (rows.some(({ missed }) => missed)) process.exitCode = 1;

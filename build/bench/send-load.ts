@@ -2,14 +2,19 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { freshKey } from '../../electron/cli/mail/draft.ts';
+import { connect as connectClient, type Connection } from '../../electron/host/client.ts';
 import type { ServedHost } from '../../test/rig/served-host.ts';
 import { mailText } from './mail-text.ts';
 
-/** One connection, with one message on its way at a time. */
+/** One connection, with one message on its way at a time. It ends with its server. */
 export interface Sender {
   /** Resolves when the server has accepted the message. */
   send(): Promise<void>;
-  close(): void;
+}
+
+/** Where one sender's messages go. */
+export interface Target extends Connection {
+  to: string;
 }
 
 export interface Load {
@@ -20,8 +25,9 @@ export interface Load {
 /** Written beforehand, so that the clients leave the processor to the server. */
 const texts = Array.from({ length: 1000 }, mailText);
 
-export function sendBody(to: string): string {
-  return JSON.stringify({ to, content: texts[Math.floor(Math.random() * texts.length)], key: freshKey() });
+/** What `sconsole send` sends, with an idempotency key. */
+export function draftTo(to: string): { to: string; content: string; key: string } {
+  return { to, content: texts[Math.floor(Math.random() * texts.length)] as string, key: freshKey() };
 }
 
 /**
@@ -53,16 +59,20 @@ export async function socketSender(
         waiting = { resolve, reject };
         socket.write(request());
       }),
-    close: () => void socket.destroy(),
   };
 }
 
-/** Sends what `sconsole send` sends, with an idempotency key. */
-export function httpSender(url: string, token: string, to: string): Promise<Sender> {
+/** Through the CLI's own client, on `node:http`. */
+export function clientSender(target: Target): Sender {
+  const call = connectClient(target);
+  return { send: async () => void (await call('POST /api/messages', draftTo(target.to))) };
+}
+
+export function httpSender({ url, token, to }: Target): Promise<Sender> {
   const { host, port } = new URL(url);
   const head = `POST /api/messages HTTP/1.1\r\nhost: ${host}\r\nauthorization: Bearer ${token}\r\ncontent-type: application/json`;
   const request = (): string => {
-    const body = sendBody(to);
+    const body = JSON.stringify(draftTo(to));
     return `${head}\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
   };
   return socketSender(Number(port), request, (answer) => {
@@ -78,14 +88,14 @@ export async function raiseRateLimit(host: ServedHost): Promise<void> {
 }
 
 /** Adds agents to a host that each write to the next. */
-export async function hostSenders(host: ServedHost, count: number): Promise<Sender[]> {
+export async function addSendingAgents(host: ServedHost, count: number): Promise<Target[]> {
   await raiseRateLimit(host);
-  const senders: Sender[] = [];
+  const targets: Target[] = [];
   for (let index = 0; index < count; index++) {
     const { token } = await host.call('POST /api/agents', { name: `sender${index}` });
-    senders.push(await httpSender(host.url, token, `sender${(index + 1) % count}`));
+    targets.push({ url: host.url, token, to: `sender${(index + 1) % count}` });
   }
-  return senders;
+  return targets;
 }
 
 /** Keeps every sender busy, or lets each rest for `pauseMs` between messages. */

@@ -16,6 +16,12 @@ export function groupCommit<Item, Result, Within = Change>(
 ): (item: Item) => Promise<Result> {
   const waiting: { item: Item; settle: (outcome: Result | Error) => void }[] = [];
 
+  /** Waits for as long as each turn of the event loop brings more. */
+  function gather(before: number): void {
+    if (waiting.length > before && waiting.length < largestBatch) setImmediate(gather, waiting.length);
+    else void flush();
+  }
+
   async function flush(): Promise<void> {
     const batch = waiting.splice(0, largestBatch);
     if (waiting.length > 0) setImmediate(() => void flush());
@@ -36,6 +42,6 @@ export function groupCommit<Item, Result, Within = Change>(
     new Promise((resolve, reject) => {
       const settle = (outcome: Result | Error): void =>
         outcome instanceof Error ? reject(outcome) : resolve(outcome);
-      if (waiting.push({ item, settle }) === 1) setImmediate(() => void flush());
+      if (waiting.push({ item, settle }) === 1) gather(0);
     });
 }
