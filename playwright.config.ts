@@ -1,15 +1,5 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
-
-/** Undefined leaves the choice to Playwright's own download. */
-function findChromium(): string | undefined {
-  const folders = process.env.PATH?.split(delimiter) ?? [];
-  const onPath = ['chromium', 'chromium-browser'].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  return process.env.SCONSOLE_CHROMIUM || onPath.find((file) => existsSync(file));
-}
+import { chromiumOnPath } from './build/test-browser.ts';
 
 // Time-outs only catch hangs. They are generous because tests share two cores with real terminals.
 export default defineConfig({
@@ -28,7 +18,10 @@ export default defineConfig({
         actionTimeout: 30_000,
         screenshot: 'only-on-failure',
         launchOptions: {
-          executablePath: findChromium(),
+          // With none, Playwright takes its own download.
+          executablePath: process.env.SCONSOLE_CHROMIUM || chromiumOnPath(),
+          // In the C locale, Chromium calls a download with a Chinese name "download".
+          env: { ...process.env, LC_ALL: 'C.UTF-8' },
           args: ['--disable-background-networking', '--disable-component-update', '--disable-quic'],
         },
       },

@@ -8,13 +8,16 @@ export async function getChromium(): Promise<string> {
   const named = process.env.SCONSOLE_CHROMIUM;
   if (named && !isProgram(named))
     throw new Error(`SCONSOLE_CHROMIUM names ${named}, which is not a program.`);
-  const found = named || onPath() || (await fromPlaywright()) || (await fromDebian());
+  const found = named || chromiumOnPath() || (await fromPlaywright()) || (await fromDebian());
   if (found) return found;
   throw new Error('The tests need Chromium. Install it, or name it in SCONSOLE_CHROMIUM.');
 }
 
-function onPath(): string | undefined {
-  return ['chromium', 'chromium-browser', 'google-chrome'].map(findOnPath).find(Boolean);
+/** The headless shell is first, since it opens a page at a fifth of the cost. */
+export function chromiumOnPath(): string | undefined {
+  return ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']
+    .map(findOnPath)
+    .find(Boolean);
 }
 
 async function fromPlaywright(): Promise<string | undefined> {
@@ -38,5 +41,5 @@ async function fromDebian(): Promise<string | undefined> {
   const install = ['install', '-qq', '--yes', '--no-install-recommends', 'chromium', 'fonts-noto-cjk'];
   await runStep('apt-get update', ['apt-get', 'update', '-qq'], { env });
   await runStep('apt-get install', ['apt-get', ...install], { env });
-  return onPath();
+  return chromiumOnPath();
 }

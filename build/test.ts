@@ -4,6 +4,7 @@ import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { getElectron, hasDisplay } from './bootstrap/electron-binary.cjs';
+import { root } from './bootstrap/layout.cjs';
 import { exitLike, fail, findOnPath, runAttached, say } from './bootstrap/programs.cjs';
 import { getChromium } from './test-browser.ts';
 
@@ -81,6 +82,8 @@ async function runSteps(chosen: string[]): Promise<void> {
     else if (!hasDisplay() && display.length === 0)
       say('There is no display and no xvfb-run, so the desktop tests will be skipped.');
   }
+  // The tests start the host and the CLI thousands of times.
+  process.env.NODE_COMPILE_CACHE ??= join(root, 'node_modules', '.cache', 'compiled');
   const aside = chosen.length === 0 ? plan.filter(([name]) => waitingSteps.includes(name)) : [];
   const shown = plan.filter((step) => !aside.includes(step));
   const summary = await Promise.all([runInTurn(shown, runShown), runInTurn(aside, runAside)]);

@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentCommands } from '../../electron/cli/agent-commands.ts';
+import { commandHelp } from '../../electron/cli/command-line/help.ts';
 import { ownerCommands } from '../../electron/cli/owner-commands.ts';
 import { loadProfiles } from '../../electron/station/profiles/load.ts';
 import manifest from '../../package.json' with { type: 'json' };
@@ -9,10 +10,14 @@ import { closedPort, listen } from './cli-rig/local-servers.ts';
 import { runCli, runJson, scratchFolder } from './cli-rig/run-cli.ts';
 
 describe('help', () => {
-  test.each([...agentCommands, ...ownerCommands])('$name has help', async ({ name, summary }) => {
+  test.each([...agentCommands, ...ownerCommands])('$name has help', (command) => {
+    expect(commandHelp(command)).toContain(command.summary);
+    expect(commandHelp(command)).toContain(`Usage: sconsole ${command.name}`);
+  });
+
+  test.each(['send', 'agent add', 'agent worktree remove'])('%s --help prints it', async (name) => {
     const { code, stdout } = await runCli([...name.split(' '), '--help']);
     expect(code).toBe(0);
-    expect(stdout).toContain(summary);
     expect(stdout).toContain(`Usage: sconsole ${name}`);
   });
 

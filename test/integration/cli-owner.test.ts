@@ -123,6 +123,9 @@ test('doctor finds the running host and its hub, and notices a missing login she
   const { stdout, code } = await owner().run(['doctor'], { env: { PATH: nowhere, SHELL: nowhere } });
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    new RegExp(`^ok +Host .*${host().url}\\nok +Hub .*\\nnote +PATH +The login shell`, 'm'),
+    new RegExp(
+      `^ok +Host .*${host().url}\\nok +Hub .*\\n(ok .*\\.db .*\\n)+note +PATH +The login shell`,
+      'm',
+    ),
   );
 });

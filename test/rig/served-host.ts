@@ -56,6 +56,7 @@ export function scratchEnvironment(scratch: string): Record<string, string> {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     SHELL: '/bin/sh',
     LANG: 'C.UTF-8',
+    ...(process.env.NODE_COMPILE_CACHE && { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE }),
   };
 }
 

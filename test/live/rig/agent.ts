@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import type { ScreenState } from '#shared/contracts/screen.ts';
 import { startMockModel } from '../mock-model/server.ts';
 import type { Cli } from './clis.ts';
@@ -67,6 +67,9 @@ export async function startAgent(
   async function submit() {
     const before = model.turns.length;
     await enter();
+    // A starved Gemini CLI may still take it for part of the paste, and a human would press it again.
+    const hasGone = async () => (await screen()).state !== 'draft' || model.turns.length > before;
+    await vi.waitUntil(hasGone, { timeout: 10_000, interval: 100 }).catch(enter);
     await expect.poll(() => model.turns.length).toBeGreaterThan(before);
     return model.turns[before]!;
   }
