@@ -93,7 +93,8 @@ export class TeamLoad {
   async #inTurn(ms: number, act: (agent: SimulatedAgent, due: number) => void): Promise<void> {
     const start = performance.now();
     for (let due = start; due < start + ms; due += agentPeriod / this.#agents.length) {
-      if (due > performance.now()) await setTimeout(due - performance.now());
+      const early = due - performance.now();
+      if (early > 0) await setTimeout(early);
       act(this.#anyAgent(), due);
     }
   }

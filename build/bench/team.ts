@@ -6,8 +6,8 @@ import { interleaved, median, percentile, ratioRow, type Row } from './measure.t
 import { agentsEach, machineCount, TeamLoad } from './team-load.ts';
 
 const rounds = 3;
-/** In ms. The rest lets the last contender's state reports be fetched before the next is measured. */
-const [phase, rest] = [2000, 500];
+/** In ms. The rest outlasts the pacing of presence, so that the last contender is quiet before the next is measured. */
+const [phase, rest] = [2000, 5000];
 
 interface Contender {
   latencies: number[];
@@ -25,7 +25,8 @@ export async function team(): Promise<Row[]> {
     for (const hub of hubs)
       await hub.call('PUT /api/settings/:key', { key: 'limits.relayedPerMinute', value: 1e9 });
     await load.join(hubs);
-    await load.flatOut(rest);
+    await load.flatOut(phase);
+    await load.steadily(phase);
     return {
       latencies,
       async sample() {
