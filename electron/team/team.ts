@@ -140,19 +140,17 @@ export class Team {
   leave(): Promise<void> {
     return this.#inTurn(async () => {
       const left = this.#require().membership;
-      const [role, teamHub] = [this.#role, this.#hosting.hub];
+      const role = this.#role;
       await this.#disconnect();
       this.#saved.remove();
       this.#stalled = undefined;
       await this.#forget();
       if (role === 'member') await this.#farewell.say(left);
-      if (teamHub) {
-        const { id, name } = this.#options.hub.directory.machine;
-        // Also while its database is away, or a host in no team would go on serving one.
-        await write(teamHub, (change) => removeMachine(change, { id, name, owner: left.owner })).finally(() =>
-          this.#hosting.close(),
-        );
-      }
+      const { id, name } = this.#options.hub.directory.machine;
+      // A member that heard of this would fail its mail to here, which should wait for the team to open again.
+      await this.#hosting.close((teamHub) =>
+        write(teamHub, (change) => removeMachine(change, { id, name, owner: left.owner })),
+      );
     });
   }
 
@@ -256,12 +254,12 @@ export class Team {
 
   async #host(options: OpenTeamOptions): Promise<void> {
     const saved = this.#saved.read();
-    const { hub: teamHub, target } = await this.#hosting.open(options);
-    try {
+    const joined = await this.#hosting.open(options, async (teamHub, target) => {
       const listed = saved && (await findMember(teamHub.db, 'credential_hash', hashSecret(saved.credential)));
-      await this.#connect(
-        listed ? { ...saved, ...target } : await joinOwnHub(this.#options.hub, teamHub, target),
-      );
+      return listed ? { ...saved, ...target } : joinOwnHub(this.#options.hub, teamHub, target);
+    });
+    try {
+      await this.#connect(joined);
     } catch (error) {
       await this.#hosting.close();
       throw error;

@@ -87,13 +87,13 @@ describe.skipIf(!suiteCluster)('opening a team on PostgreSQL', () => {
     const [one, two] = [await openHosting(env), await openHosting(env)];
     const { fingerprint } = await ensureCertificate(own);
     const renewed = { ...onLoopback, cert: join(own, 'cert.pem'), key: join(own, 'key.pem') };
-    await expect(one.hosting.open(renewed)).rejects.toThrow('stop the others first');
+    await expect(one.open(renewed)).rejects.toThrow('stop the others first');
     await two.hosting.close();
-    await expect(one.hosting.open({ ...renewed, port: Number(new URL(suiteCluster!).port) })).rejects.toThrow(
+    await expect(one.open({ ...renewed, port: Number(new URL(suiteCluster!).port) })).rejects.toThrow(
       'in use',
     );
-    expect((await one.hosting.open({})).target.fingerprint).toBe(one.target.fingerprint);
-    expect((await one.hosting.open(renewed)).target.fingerprint).toBe(fingerprint);
-    expect((await two.hosting.open({})).target.fingerprint).toBe(fingerprint);
+    expect((await one.open({})).target.fingerprint).toBe(one.target.fingerprint);
+    expect((await one.open(renewed)).target.fingerprint).toBe(fingerprint);
+    expect((await two.open({})).target.fingerprint).toBe(fingerprint);
   });
 });

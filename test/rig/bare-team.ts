@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
+import type { OpenTeamOptions } from '#shared/contracts/team.ts';
 import { settingsSchema } from '#shared/settings.ts';
 import { hashSecret, newSecret } from '../../electron/hub/identity/tokens.ts';
 import { proofOf } from '../../electron/team/invitation.ts';
@@ -33,7 +34,8 @@ export async function openHosting(env?: Record<string, string>, folder = folderF
   const logger = pino({ enabled: false });
   const hosting = new Hosting(folder, () => settings, logger, env ?? (await databaseEnvironment(folder)));
   onTestFinished(() => hosting.close());
-  return { hosting, folder, settings, ...(await hosting.open(onLoopback)) };
+  const open = (options: OpenTeamOptions) => hosting.open(options, async (hub, target) => ({ hub, target }));
+  return { hosting, open, folder, settings, ...(await open(onLoopback)) };
 }
 
 export function clientOf(target: Target, secret: string) {

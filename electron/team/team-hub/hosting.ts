@@ -20,6 +20,9 @@ interface Running {
   endUpkeep(): Promise<void>;
 }
 
+/** Gets the team hub, and how this host reaches it. */
+type FirstStep<T> = (hub: TeamHub, target: Target) => Promise<T>;
+
 /** Runs the team hub on this host. */
 export class Hosting {
   readonly #place: Place;
@@ -39,15 +42,15 @@ export class Hosting {
     return this.#running?.hub;
   }
 
-  /** Listens anew, and tells how this host reaches the listener. If that fails, an earlier one goes on. */
-  async open(options: OpenTeamOptions): Promise<{ hub: TeamHub; target: Target }> {
+  /** Listens anew, and answers no member until `first` is done. If either fails, an earlier listener goes on. */
+  async open<T>(options: OpenTeamOptions, first: FirstStep<T>): Promise<T> {
     const plan = revisePlan(this.#saved.read(), options);
     const earlier = this.#running;
     await this.close();
     try {
-      return await this.#run(plan, options.cert === undefined ? undefined : plan.certificate);
+      return await this.#run(plan, options.cert === undefined ? undefined : plan.certificate, first);
     } catch (error) {
-      if (earlier) await this.#run(earlier.plan, earlier.certificate);
+      if (earlier) await this.#run(earlier.plan, earlier.certificate, () => Promise.resolve());
       if (error instanceof SconsoleError) throw error;
       throw new SconsoleError('unavailable', `The team hub cannot start: ${messageOf(error)}`, {
         remedy: '',
@@ -55,16 +58,21 @@ export class Hosting {
     }
   }
 
-  async close(): Promise<void> {
+  /** `last` runs once no member can hear of it from this process. */
+  async close(last?: (hub: TeamHub) => Promise<void>): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
     if (!running) return;
     await running.listener.close();
-    await running.endUpkeep();
-    await running.hub.close();
+    try {
+      await last?.(running.hub);
+    } finally {
+      await running.endUpkeep();
+      await running.hub.close();
+    }
   }
 
-  async #run(wanted: HostingPlan, given?: KeyPair): Promise<{ hub: TeamHub; target: Target }> {
+  async #run<T>(wanted: HostingPlan, given: KeyPair | undefined, first: FirstStep<T>): Promise<T> {
     const plan = { ...wanted };
     const storage = await openStorage(this.#place, { kept: plan.certificate, given }, this.#logger);
     const { cert, key } = storage.certificate;
@@ -74,18 +82,22 @@ export class Hosting {
       settings: this.#settings,
       addresses: () => advertisedAddresses(plan),
     };
+    let beginAnswering!: () => void;
+    const ready = new Promise<void>((resolve) => (beginAnswering = resolve));
     let listener: Listener | undefined;
     try {
-      listener = await listen(hub, { ...plan, cert, key }, this.#logger);
+      listener = await listen(hub, { ...plan, cert, key, ready }, this.#logger);
       plan.port = listener.port;
       this.#saved.write(plan);
+      const result = await first(hub, { addresses: [ownAddress(plan)], fingerprint: fingerprintOf(cert) });
       const endUpkeep = await beginUpkeep(hub, storage.process, this.#logger);
       this.#running = { hub, plan, certificate: { cert, key }, listener, endUpkeep };
+      beginAnswering();
+      return result;
     } catch (error) {
       await listener?.close();
       await hub.close();
       throw error;
     }
-    return { hub, target: { addresses: [ownAddress(plan)], fingerprint: fingerprintOf(cert) } };
   }
 }

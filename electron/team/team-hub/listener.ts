@@ -22,6 +22,8 @@ export interface ListenOptions {
   port: number;
   cert: string;
   key: string;
+  /** Requests wait for this. */
+  ready?: Promise<void>;
 }
 
 export interface Listener {
@@ -54,6 +56,7 @@ export async function listen(hub: TeamHub, options: ListenOptions, logger: Logge
   server.addContentTypeParser('*', (request: FastifyRequest) => readJsonBody(request.raw, bodyLimit));
   server.setErrorHandler(refuse);
   server.addHook('onRequest', timeRequests('team-hub'));
+  server.addHook('onRequest', async () => options.ready);
   // Before any body is read, so that a stranger costs no memory.
   server.addHook('onRequest', (request, _reply, done) => {
     const remedy = 'A host serves its own routes on its local address.';

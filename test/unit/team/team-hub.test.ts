@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { hashSecret, newSecret } from '../../../electron/hub/identity/tokens.ts';
+import { admitFounder } from '../../../electron/team/team-hub/admit.ts';
+import { removeMachine } from '../../../electron/team/team-hub/members.ts';
 import { sweep } from '../../../electron/team/team-hub/online.ts';
 import { pacedStamp, readPacedStamp } from '../../../electron/team/team-hub/presence-pace.ts';
 import { mostWaiting } from '../../../electron/team/team-hub/relay.ts';
@@ -149,4 +152,21 @@ test('presence that is not yet due holds up no mail, and comes by itself when it
   expect([withMail.parcels.length, withMail.presence]).toEqual([1, undefined]);
   const later = await waitAsOneOf(15, [withMail.parcels[0]!.id]);
   expect(later.presence!.items).toContainEqual({ id: bob.id, agents });
+});
+
+test('no member is answered while the team hub’s own machine is out of the team', async () => {
+  const opened = await openHosting();
+  const { ada, bob } = await bareTeam(opened, ['ada', 'bob']);
+  const { owner } = (await bob.fetch()).directory!.items.find(({ id }) => id === ada.id)!;
+  await opened.hosting.close(async (hub) => {
+    await write(hub, (change) => removeMachine(change, { ...ada.applicant.machine, owner }));
+    await expect(bob.fetch()).rejects.toMatchObject({ code: 'team_hub_away' });
+  });
+  const { early } = await opened.hosting.open({}, async (hub) => {
+    const relayed = bob.relay(ada, [mailParcel(2, 1)]);
+    await Promise.race([relayed, setTimeout(300)]);
+    await write(hub, (change) => admitFounder(change, ada.applicant, 'ada'));
+    return { early: relayed };
+  });
+  expect(await early).toEqual(['accepted']);
 });
