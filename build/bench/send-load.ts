@@ -9,7 +9,7 @@ import { mailText } from './mail-text.ts';
 /** One connection, with one message on its way at a time. It ends with its server. */
 export interface Sender {
   /** Resolves when the server has accepted the message. */
-  send(): Promise<void>;
+  send(): Promise<unknown>;
 }
 
 /** Where one sender's messages go. */
@@ -54,7 +54,7 @@ export async function socketSender(
   });
   return {
     send: () =>
-      new Promise((resolve, reject) => {
+      new Promise<void>((resolve, reject) => {
         answer = '';
         waiting = { resolve, reject };
         socket.write(request());
@@ -65,7 +65,7 @@ export async function socketSender(
 /** Through the CLI's own client, on `node:http`. */
 export function clientSender(target: Target): Sender {
   const call = connectClient(target);
-  return { send: async () => void (await call('POST /api/messages', draftTo(target.to))) };
+  return { send: () => call('POST /api/messages', draftTo(target.to)) };
 }
 
 export function httpSender({ url, token, to }: Target): Promise<Sender> {
