@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { freshSchema, startPostgres } from '../../test/rig/postgres.ts';
 import type { ServedHost } from '../../test/rig/served-host.ts';
 import { serveHubs, serveTeam } from '../../test/rig/team.ts';
@@ -6,8 +5,9 @@ import { interleaved, median, percentile, ratioRow, type Row } from './measure.t
 import { agentsEach, machineCount, TeamLoad } from './team-load.ts';
 
 const rounds = 3;
-/** In ms. The rest outlasts the pacing of presence, so that the last contender is quiet before the next is measured. */
-const [phase, rest] = [2000, 5000];
+/** In ms. Longer than a machine waits between two views of presence, so that each phase has its share of them. */
+const steadyPhase = 9000;
+const flatOutPhase = 3000;
 
 interface Contender {
   latencies: number[];
@@ -25,14 +25,14 @@ export async function team(): Promise<Row[]> {
     for (const hub of hubs)
       await hub.call('PUT /api/settings/:key', { key: 'limits.relayedPerMinute', value: 1e9 });
     await load.join(hubs);
-    await load.flatOut(phase);
-    await load.steadily(phase);
+    await load.flatOut(flatOutPhase);
     return {
       latencies,
       async sample() {
-        await setTimeout(rest);
-        latencies.push(...(await load.steadily(phase)));
-        return load.flatOut(phase);
+        // Not timed: the last contender goes quiet meanwhile, and this one gets over its pause.
+        await load.steadily(steadyPhase);
+        latencies.push(...(await load.steadily(steadyPhase)));
+        return load.flatOut(flatOutPhase);
       },
     };
   }

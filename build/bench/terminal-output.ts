@@ -8,7 +8,7 @@ import { interleaved, median, ratioRow, until, type Row } from './measure.ts';
 import { sampleSize, writeSample } from './sample-output.ts';
 
 const sampleBytes = 50e6;
-const rounds = 3;
+const rounds = 15;
 
 /**
  * Prints a file and then asks where the cursor is. The answer comes only when the terminal has parsed it all,
