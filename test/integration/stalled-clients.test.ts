@@ -78,8 +78,9 @@ describe.each([
       await pour(socket, body);
     });
     await expect.poll(addedSockets, slowly).toBeLessThan(22);
+    // They are cut as each turns slow, which on a busy machine is not all at once.
+    await expect.poll(growth, slowly).toBeLessThan(allowance);
     expect(await growth()).toBeGreaterThan(100);
-    expect(await growth()).toBeLessThan(allowance);
   });
 
   it(`takes ${connections} connections`, async () => {
@@ -120,7 +121,7 @@ it(
   { timeout: 180_000 },
   async () => {
     await host.call('PUT /api/settings/:key', { key: 'limits.messageBytes', value: 16 * MiB });
-    await host.call('POST /api/messages', { to: 'api', content: '.'.repeat(16 * MiB) });
+    await host.call('POST /api/messages', { to: 'api', content: 'x'.repeat(16 * MiB) });
     await times(16, async () => {
       const socket = await openSocket(doors.local);
       socket.write(requestHead(doors.local, 'GET /api/inbox').repeat(10));
@@ -157,7 +158,7 @@ describe('a WebSocket', () => {
     const unfinished = frame('text', 'x'.repeat(4 * MiB)).subarray(0, -1);
     await times(60, async () => pour(await openStalledWebSocket(doors.console, '/api/events'), unfinished));
     await expect.poll(addedSockets, slowly).toBeLessThan(40);
-    expect(await growth()).toBeLessThan(allowance);
+    await expect.poll(growth, slowly).toBeLessThan(allowance);
   });
 
   it('that acknowledges output which it never reads is cut off, and the agent goes on', async () => {

@@ -27,12 +27,17 @@ function fold(text: string): string {
 }
 
 /** Punctuation takes its full-width form, which FTS5 keeps as a term and never reads as an operator. */
+const fullWidth = new Map(
+  Array.from('!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~', (mark) => [
+    mark,
+    String.fromCharCode(mark.charCodeAt(0) + 0xfee0),
+  ]),
+);
+
 function termsOf(text: string): string[] {
-  return (fold(text).match(term) ?? []).map((found) => {
-    if (found.trim() === '') return gap;
-    if (/^[!-/:-@[-`{-~]$/.test(found)) return String.fromCharCode(found.charCodeAt(0) + 0xfee0);
-    return found;
-  });
+  return (fold(text).match(term) ?? []).map(
+    (found) => fullWidth.get(found) ?? (found.trim() === '' ? gap : found),
+  );
 }
 
 /** The terms of several texts, such that no phrase runs from one into the next. */
