@@ -28,6 +28,7 @@ jobs:
       # On its own, so that a failed download fails the job and does not skip the desktop tests.
       - run: node node_modules/electron/install.js
       - run: .ci/run
+      - run: npm run test:live -- resume-gemini resume-opencode
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

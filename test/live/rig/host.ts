@@ -21,6 +21,7 @@ export async function startHost() {
     LANG: 'C.UTF-8',
     SCONSOLE_HOME: home,
     SCONSOLE_TAP_FOLDER: folder,
+    NODE_COMPILE_CACHE: join(tmpdir(), 'compiled'),
   };
   const tap = join(import.meta.dirname, 'pty-tap.cjs');
   async function serve() {
