@@ -127,8 +127,10 @@ test('a member learns what the team hub advertises, and still knows it after a r
   await expect.poll(async () => (await teamOf(member)).addresses).toContain(front.address);
   await member.kill();
   await hub.call('POST /api/team/open', { port: 0 });
-  const again = await host({ scratch: member.scratch });
-  await expect.poll(() => inUse(again)).toBe(front.address);
+  front.paths.length = 0;
+  await untilLink(await host({ scratch: member.scratch }), 'online');
+  // By now it may have moved on to the new port, which it can only have heard of here.
+  expect(front.paths).toContain('/team/fetch');
 });
 
 test('machines spread over the addresses when they learn of another', async () => {
